@@ -1,0 +1,54 @@
+package rawjson
+
+import (
+	"bytes"
+	"testing"
+)
+
+func TestEditsKeepOtherBytes(t *testing.T) {
+	object, err := ParseObject([]byte(` {"z": 1234567890123456789, "a":"\u00e9", "n":[1.0, 2], "z2":null} `))
+	if err != nil {
+		t.Fatal(err)
+	}
+	got := object.With("n", Int(3)).Without("z2").With("new", Quote("<é>")).JSON()
+	if want := `{"z":1234567890123456789,"a":"\u00e9","n":3,"new":"<é>"}`; string(got) != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+	if got := string(object.Get("n")); got != "[1.0, 2]" {
+		t.Errorf("With changed its receiver: %s", got)
+	}
+}
+
+func TestLastDuplicateCounts(t *testing.T) {
+	if got := AsObject(Value(`{"a":"x","a":"y"}`)).Text("a"); got != "y" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestCompactAndMinimal(t *testing.T) {
+	in := Value(`{ "b": "\u003c\n\/", "a": 1.0 }`)
+	if got := string(Compact(in)); got != `{"b":"\u003c\n\/","a":1.0}` {
+		t.Errorf("Compact gave %s", got)
+	}
+	if got := string(Minimal(in)); got != `{"b":"<\n/","a":1.0}` {
+		t.Errorf("Minimal gave %s", got)
+	}
+}
+
+func FuzzParseObject(f *testing.F) {
+	for _, seed := range []string{`{}`, `{"a":[1,{"b":"\ud800"}]}`, `{"a":1}x`, `{"a"}`, `[1]`, `{"a":1,}`, `{]`} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		object, err := ParseObject(data)
+		if want := Valid(data) && Value(data).Kind() == '{'; (err == nil) != want {
+			t.Fatalf("error %v, but valid object is %v", err, want)
+		}
+		again := AsObject(object.JSON())
+		for i, m := range object {
+			if !bytes.Equal(again[i].Value, m.Value) {
+				t.Fatalf("member %d changed from %s to %s", i, m.Value, again[i].Value)
+			}
+		}
+	})
+}
