@@ -1,0 +1,112 @@
+package catalog
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"scrimp/internal/rawjson"
+)
+
+// Catalog is all that one server lists. It is never changed once shared.
+type Catalog struct {
+	Server       string
+	Version      string        // the protocol revision that the server spoke
+	Info         rawjson.Value // serverInfo
+	Capabilities rawjson.Value
+	Instructions string
+	Tools        []*Tool
+	Prompts      []rawjson.Value
+	Resources    []rawjson.Value
+	Templates    []rawjson.Value
+}
+
+// ParseTools reads the entries of a tool list. An entry that has no name, or
+// repeats one, cannot be called and is left out.
+func ParseTools(server string, entries []rawjson.Value) []*Tool {
+	tools := make([]*Tool, 0, len(entries))
+	seen := make(map[string]bool, len(entries))
+	for _, entry := range entries {
+		if tool, err := ParseTool(server, entry); err == nil && !seen[tool.Name] {
+			seen[tool.Name] = true
+			tools = append(tools, tool)
+		}
+	}
+	return tools
+}
+
+// Parse reads a catalog written as one object: an initialize result together
+// with "tools", "prompts", "resources" and "resourceTemplates".
+func Parse(server string, data []byte) (*Catalog, error) {
+	fields, err := rawjson.ParseObject(data)
+	if err != nil {
+		return nil, err
+	}
+	return &Catalog{
+		Server:       server,
+		Version:      fields.Text("protocolVersion"),
+		Info:         fields.Get("serverInfo"),
+		Capabilities: fields.Get("capabilities"),
+		Instructions: fields.Text("instructions"),
+		Tools:        ParseTools(server, fields.Array("tools")),
+		Prompts:      fields.Array("prompts"),
+		Resources:    fields.Array("resources"),
+		Templates:    fields.Array("resourceTemplates"),
+	}, nil
+}
+
+// JSON encodes the catalog in the form that Parse reads.
+func (c *Catalog) JSON() rawjson.Value {
+	tools := make([]rawjson.Value, len(c.Tools))
+	for i, tool := range c.Tools {
+		tools[i] = tool.Fields.JSON()
+	}
+	return rawjson.Object{
+		{Name: "protocolVersion", Value: rawjson.Quote(c.Version)},
+		{Name: "serverInfo", Value: c.Info},
+		{Name: "capabilities", Value: c.Capabilities},
+		{Name: "instructions", Value: rawjson.Quote(c.Instructions)},
+		{Name: "tools", Value: rawjson.Array(tools...)},
+		{Name: "prompts", Value: rawjson.Array(c.Prompts...)},
+		{Name: "resources", Value: rawjson.Array(c.Resources...)},
+		{Name: "resourceTemplates", Value: rawjson.Array(c.Templates...)},
+	}.JSON()
+}
+
+// ReadFile reads recorded catalogs. A .jsonl file holds a tool a line, each
+// with its "server"; any other holds one catalog, named after the file.
+func ReadFile(path string) ([]*Catalog, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	ext := filepath.Ext(path)
+	if ext != ".jsonl" {
+		c, err := Parse(strings.TrimSuffix(filepath.Base(path), ext), rawjson.Compact(data))
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
+		return []*Catalog{c}, nil
+	}
+	var catalogs []*Catalog
+	byServer := map[string]*Catalog{}
+	for i, line := range bytes.Split(data, []byte("\n")) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		fields := rawjson.AsObject(rawjson.Compact(line))
+		server := fields.Text("server")
+		if server == "" || fields.Text("name") == "" {
+			return nil, fmt.Errorf(`%s:%d: want a JSON object with "server" and "name"`, path, i+1)
+		}
+		if byServer[server] == nil {
+			byServer[server] = &Catalog{Server: server}
+			catalogs = append(catalogs, byServer[server])
+		}
+		byServer[server].Tools = append(byServer[server].Tools, NewTool(server, fields.Without("server")))
+	}
+	return catalogs, nil
+}

@@ -1,0 +1,89 @@
+package protocol
+
+import (
+	"bytes"
+	"strings"
+
+	"scrimp/internal/rawjson"
+)
+
+// ToolResult is the result of tools/call, split into its members but not
+// decoded, so that it can be edited and still keep every unknown field.
+type ToolResult struct{ rawjson.Object }
+
+// ParseToolResult splits a result. Anything but an object is an empty result.
+func ParseToolResult(result rawjson.Value) ToolResult {
+	return ToolResult{rawjson.AsObject(result)}
+}
+
+// IsError reports whether the tool said that it failed.
+func (r ToolResult) IsError() bool { return r.True("isError") }
+
+// Structured returns structuredContent, or nil.
+func (r ToolResult) Structured() rawjson.Value {
+	if v := r.Get("structuredContent"); !rawjson.IsNull(v) {
+		return v
+	}
+	return nil
+}
+
+// Texts returns the text of each text block and each embedded text resource.
+func (r ToolResult) Texts() []string {
+	var texts []string
+	for _, raw := range r.Array("content") {
+		if text, ok := BlockText(rawjson.AsObject(raw)); ok {
+			texts = append(texts, text)
+		}
+	}
+	return texts
+}
+
+// AllText returns Texts, a line apart.
+func (r ToolResult) AllText() string { return strings.Join(r.Texts(), "\n") }
+
+// Whole returns the result as one value, the way that scripts and filters see
+// it: structured content, else the text parsed as JSON, else the text.
+func (r ToolResult) Whole() rawjson.Value {
+	if v := r.Structured(); v != nil {
+		return v
+	}
+	text := r.AllText()
+	if data := bytes.TrimSpace([]byte(text)); rawjson.Valid(data) {
+		return data
+	}
+	return rawjson.Quote(text)
+}
+
+// BlockText returns the text that a content block puts in front of the model.
+func BlockText(block rawjson.Object) (string, bool) {
+	switch block.Text("type") {
+	case "text":
+		return rawjson.Unquote(block.Get("text"))
+	case "resource":
+		return rawjson.Unquote(block.Object("resource").Get("text"))
+	}
+	return "", false
+}
+
+// TextBlock encodes a text content block.
+func TextBlock(text string) rawjson.Value {
+	block := append(make([]byte, 0, len(text)+len(text)/8+32), `{"type":"text","text":`...)
+	return append(rawjson.AppendQuote(block, text), '}')
+}
+
+// TextResult encodes a successful tool result with a block for each text.
+func TextResult(texts ...string) rawjson.Value {
+	blocks := make([]rawjson.Value, len(texts))
+	for i, text := range texts {
+		blocks[i] = TextBlock(text)
+	}
+	return rawjson.Object{{Name: "content", Value: rawjson.Array(blocks...)}}.JSON()
+}
+
+// ErrorResult encodes a failed tool result. The model reads it and can try again.
+func ErrorResult(text string) rawjson.Value {
+	return rawjson.Object{
+		{Name: "content", Value: rawjson.Array(TextBlock(text))},
+		{Name: "isError", Value: rawjson.Bool(true)},
+	}.JSON()
+}

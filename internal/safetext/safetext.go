@@ -1,0 +1,56 @@
+// Package safetext makes text from servers and users fit to show: free of
+// terminal escapes and of secrets, and cut only between characters.
+package safetext
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Terminal replaces the characters that a terminal would act on, other than
+// line feeds and tabs, with U+FFFD. A carriage return before a line feed goes.
+func Terminal(s string) string {
+	return strings.Map(func(r rune) rune {
+		overridesDirection := r >= '\u202a' && r <= '\u202e' || r >= '\u2066' && r <= '\u2069'
+		if overridesDirection || unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return utf8.RuneError
+		}
+		return r
+	}, strings.ReplaceAll(s, "\r\n", "\n"))
+}
+
+// Line is Terminal on one line: each run of white space becomes one space.
+func Line(s string) string { return Terminal(strings.Join(strings.Fields(s), " ")) }
+
+// Cut shortens s to at most n characters, the last of them an ellipsis.
+func Cut(s string, n int) string {
+	count, keep := 0, 0
+	for i := range s {
+		if count == n {
+			return s[:keep] + "…"
+		}
+		count, keep = count+1, i
+	}
+	return s
+}
+
+// Nearest returns the candidate that word is a slip of the keys from, or "".
+func Nearest(word string, candidates []string) string {
+	best, least := "", min(len(word)/4, 2)+1
+	for _, candidate := range candidates {
+		if len(word) > 2*len(candidate) {
+			continue
+		}
+		if d := levenshtein.ComputeDistance(fold(word), fold(candidate)); d < least {
+			best, least = candidate, d
+		}
+	}
+	return best
+}
+
+var separators = strings.NewReplacer("_", "", "-", "")
+
+func fold(s string) string { return separators.Replace(strings.ToLower(s)) }
