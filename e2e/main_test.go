@@ -1,6 +1,4 @@
-// Package e2e tests the built binary from outside. Files with the e2e build
-// tag use the real servers and clients that .ci/tools installs, and run
-// through .ci/offline.
+// Package e2e tests the built binary from outside, with Go alone.
 package e2e
 
 import (
