@@ -44,6 +44,11 @@ func Parse(server string, data []byte) (*Catalog, error) {
 	if err != nil {
 		return nil, err
 	}
+	return FromFields(server, fields), nil
+}
+
+// FromFields is Parse for an object that is already split.
+func FromFields(server string, fields rawjson.Object) *Catalog {
 	return &Catalog{
 		Server:       server,
 		Version:      fields.Text("protocolVersion"),
@@ -54,7 +59,22 @@ func Parse(server string, data []byte) (*Catalog, error) {
 		Prompts:      fields.Array("prompts"),
 		Resources:    fields.Array("resources"),
 		Templates:    fields.Array("resourceTemplates"),
-	}, nil
+	}
+}
+
+// Tool returns the tool of that name, or nil.
+func (c *Catalog) Tool(name string) *Tool {
+	for _, tool := range c.Tools {
+		if tool.Name == name {
+			return tool
+		}
+	}
+	return nil
+}
+
+// Offers reports whether the server declared a capability.
+func (c *Catalog) Offers(capability string) bool {
+	return !rawjson.IsNull(rawjson.AsObject(c.Capabilities).Get(capability))
 }
 
 // JSON encodes the catalog in the form that Parse reads.

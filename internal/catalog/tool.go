@@ -21,6 +21,8 @@ type Tool struct {
 	ReadOnly bool
 	// Fields is the whole definition, with its unknown members, in its own order.
 	Fields rawjson.Object
+	// Tokens is the o200k count of Definition, or zero where it was not counted.
+	Tokens int
 }
 
 // ParseTool reads one entry of a tools/list result.

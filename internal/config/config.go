@@ -129,6 +129,12 @@ func (c *Config) Cap(server string) int {
 	return DefaultCap
 }
 
+// Cuts reports whether a server's replies can be cut into pages: by a cap, or
+// by a budget that the user set.
+func (c *Config) Cuts(server string) bool {
+	return c.Cap(server) > 0 || c.SessionBudget != nil && *c.SessionBudget > 0
+}
+
 // Budget returns a session's result tokens. Zero is no budget.
 func (c *Config) Budget() int {
 	if c.SessionBudget != nil {

@@ -1,0 +1,160 @@
+package protocol
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"sync"
+	"time"
+
+	"scrimp/internal/rawjson"
+)
+
+// TooLong is a message over the limit. The reader skips it and can go on.
+type TooLong struct {
+	ID rawjson.Value // nil when none could be made out
+}
+
+func (*TooLong) Error() string { return fmt.Sprintf("a message is over %d MiB", MaxMessage>>20) }
+
+// LineReader reads the messages of the stdio transport, a line each.
+type LineReader struct {
+	in       *bufio.Reader
+	limit    int
+	skipping bool // in the middle of a line that was too long
+}
+
+// NewLineReader returns a reader of lines up to MaxMessage long.
+func NewLineReader(r io.Reader) *LineReader {
+	return &LineReader{in: bufio.NewReaderSize(r, 64<<10), limit: MaxMessage}
+}
+
+// Next returns the next line without its end. The caller may keep it.
+func (r *LineReader) Next() ([]byte, error) {
+	if r.skipping {
+		r.skipping = false
+		r.skip(nil)
+	}
+	var chunks [][]byte
+	for size := 0; ; {
+		chunk, err := r.in.ReadSlice('\n')
+		more := errors.Is(err, bufio.ErrBufferFull)
+		if size += len(chunk); err != nil && size == 0 {
+			return nil, err
+		}
+		if !more {
+			size -= len(chunk) - len(bytes.TrimRight(chunk, "\r\n"))
+		}
+		switch {
+		case size > r.limit+1 || size > r.limit && !more: // one byte of grace for a split line end
+			return nil, r.tooLong(append(chunks, chunk), more)
+		case !more:
+			return bytes.TrimRight(bytes.Join(append(chunks, chunk), nil), "\r\n"), nil
+		}
+		chunks = append(chunks, bytes.Clone(chunk))
+	}
+}
+
+// tooLong reads no further than it must to name the message, since the line may never end.
+func (r *LineReader) tooLong(chunks [][]byte, more bool) error {
+	if id := SalvageID(chunks[0], nil); id != nil {
+		r.skipping = more
+		return &TooLong{id}
+	}
+	tail := bytes.Join(chunks[max(0, len(chunks)-2):], nil)
+	if more {
+		tail = r.skip(tail)
+	}
+	return &TooLong{SalvageID(nil, tail)}
+}
+
+// skip reads to the end of the line, and returns its last bytes.
+func (r *LineReader) skip(tail []byte) []byte {
+	for {
+		chunk, err := r.in.ReadSlice('\n')
+		tail = append(tail[:copy(tail, tail[max(0, len(tail)-salvageSpan):])], chunk...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return tail
+		}
+	}
+}
+
+const salvageSpan = 512
+
+var idPatterns = sync.OnceValues(func() (leading, trailing *regexp.Regexp) {
+	const id = `"id"\s*:\s*(-?\d+|"[^"\\]*")`
+	return regexp.MustCompile(`^[^{]*\{[^{\[]*?` + id + `\s*,`), regexp.MustCompile(id + `[^{}\[\]]*\}\s*$`)
+})
+
+// SalvageID finds the id of a message that cannot be parsed, in its first or its last bytes.
+func SalvageID(head, tail []byte) rawjson.Value {
+	leading, trailing := idPatterns()
+	m := leading.FindSubmatch(head[:min(len(head), salvageSpan)])
+	if m == nil {
+		m = trailing.FindSubmatch(tail[max(0, len(tail)-salvageSpan):])
+	}
+	if m == nil || !rawjson.Valid(m[1]) {
+		return nil
+	}
+	return bytes.Clone(m[1])
+}
+
+// Event is one server-sent event.
+type Event struct {
+	Name string
+	Data []byte
+}
+
+// EventReader reads a text/event-stream.
+type EventReader struct {
+	lines *LineReader
+	// LastID and Retry are the latest that the stream has set, for resuming it.
+	LastID string
+	Retry  time.Duration
+}
+
+// NewEventReader returns a reader of events up to MaxMessage long.
+func NewEventReader(r io.Reader) *EventReader {
+	// There is a reader for each request, so its buffer is small.
+	return &EventReader{lines: &LineReader{in: bufio.NewReaderSize(r, 8<<10), limit: MaxMessage + len("data: ")}}
+}
+
+// Next returns the next event that has data.
+func (r *EventReader) Next() (Event, error) {
+	var event Event
+	for {
+		line, err := r.lines.Next()
+		ended := errors.Is(err, io.EOF) && rawjson.Valid(event.Data)
+		if err != nil && !ended {
+			return Event{}, err
+		}
+		if len(line) == 0 {
+			if len(event.Data) > 0 {
+				return event, nil
+			}
+			event = Event{}
+		}
+		field, value, _ := bytes.Cut(bytes.TrimPrefix(line, []byte("\ufeff")), []byte(":"))
+		value = bytes.TrimPrefix(value, []byte(" "))
+		switch string(field) {
+		case "event":
+			event.Name = string(value)
+		case "id":
+			r.LastID = string(value)
+		case "retry":
+			if ms, err := strconv.ParseUint(string(value), 10, 31); err == nil {
+				r.Retry = time.Duration(ms) * time.Millisecond
+			}
+		case "data":
+			if event.Data == nil {
+				event.Data = value
+			} else if event.Data = append(append(event.Data, '\n'), value...); len(event.Data) > r.lines.limit {
+				return Event{}, &TooLong{SalvageID(event.Data, nil)}
+			}
+		}
+	}
+}

@@ -1,0 +1,52 @@
+package safetext
+
+import (
+	"cmp"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Secret is a text that must not be shown, and a label that says where it came from.
+type Secret struct{ Label, Text string }
+
+// Secrets are the secrets of one server.
+type Secrets []Secret
+
+// minSecret is the shortest text that is hidden. A shorter one would match ordinary words.
+const minSecret = 4
+
+// Add returns s with a secret added, in each form in which a program is likely to print it.
+func (s Secrets) Add(label, text string) Secrets {
+	quoted := strconv.Quote(text)
+	forms := append(strings.Split(text, "\n"), text, url.QueryEscape(text), url.PathEscape(text), quoted[1:len(quoted)-1])
+	for _, form := range forms {
+		form = strings.TrimSpace(form)
+		if len(form) >= minSecret && !slices.ContainsFunc(s, func(have Secret) bool { return have.Text == form }) {
+			s = append(s[:len(s):len(s)], Secret{label, form})
+		}
+	}
+	return s
+}
+
+// LongestFirst returns the secrets in the order in which to replace them, since one may hold another.
+func (s Secrets) LongestFirst() Secrets {
+	return slices.SortedFunc(slices.Values(s), func(a, b Secret) int {
+		return cmp.Or(len(b.Text)-len(a.Text), strings.Compare(a.Text, b.Text))
+	})
+}
+
+// Redact replaces each secret in text with its label in brackets.
+func (s Secrets) Redact(text string) string {
+	var pairs []string
+	for _, secret := range s {
+		if strings.Contains(text, secret.Text) {
+			for _, secret := range s.LongestFirst() {
+				pairs = append(pairs, secret.Text, "["+secret.Label+"]")
+			}
+			return strings.NewReplacer(pairs...).Replace(text)
+		}
+	}
+	return text
+}
