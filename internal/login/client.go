@@ -1,0 +1,201 @@
+// Package login holds a remote server's credentials: its configured headers,
+// the output of its headersHelper, and its OAuth tokens.
+//
+// Credentials go to the server's own origin and nowhere else, whatever a
+// redirect or an SSE endpoint says. Only Login talks to the user. A request
+// that needs a login fails at once with a *NeededError, and the same client
+// works again as soon as any process has logged in.
+//
+// A login belongs to a server's name and URL together. It is a private file in
+// the state folder, with the tokens in the system keyring where there is one.
+// Every change is made under a file lock, so of many processes one refreshes
+// and the rest read what it stored.
+package login
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+
+	"scrimp/internal/config"
+	"scrimp/internal/home"
+	"scrimp/internal/version"
+)
+
+const maxRedirects = 10
+
+// pool is the connections of all servers, with room for many calls side by side.
+var pool = sync.OnceValue(func() *http.Transport {
+	t := http.DefaultTransport.(*http.Transport).Clone()
+	t.MaxIdleConns, t.MaxIdleConnsPerHost = 512, 256
+	return t
+})
+
+// Client returns the HTTP client for a remote server, and the URL to send to.
+// That URL is fit for messages: the client adds the configured one's password
+// and query itself. A request's body must be repeatable, as those are that
+// http.NewRequest makes from bytes.
+func Client(server *config.Expanded, dirs home.Dirs) (client *http.Client, url string) {
+	t := newTransport(server, dirs)
+	return t.client(), t.endpoint
+}
+
+// Secrets returns the credentials that a client from Client has sent, so that
+// they can be kept out of messages.
+func Secrets(client *http.Client) []string {
+	if t, ok := client.Transport.(*transport); ok {
+		return t.secrets.list()
+	}
+	return nil
+}
+
+// transport adds one server's credentials to the requests that go to it.
+type transport struct {
+	url      *url.URL // as configured; nil when it is no URL
+	endpoint string   // url without its password and query
+	headers  *headers
+	tokens   *tokens // nil sends none
+	secrets  *secrets
+	needed   NeededError
+}
+
+func newTransport(server *config.Expanded, dirs home.Dirs) *transport {
+	t := &transport{secrets: &secrets{}, needed: NeededError{Server: server.Name}}
+	if u, err := url.Parse(server.URL); err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") {
+		t.url = u
+		t.endpoint = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}).String()
+		for _, values := range u.Query() {
+			t.secrets.add(values...)
+		}
+	}
+	t.headers = newHeaders(server, t.url, t.secrets)
+	t.tokens = &tokens{vault: vaultOf(server, dirs), clientSecret: server.OAuth.ClientSecret}
+	return t
+}
+
+func (t *transport) client() *http.Client {
+	return &http.Client{Transport: t, CheckRedirect: checkRedirect}
+}
+
+var errNoURL = errors.New(`its "url" must start with http:// or https:// and a host`)
+
+// RoundTrip sends a request, and once more if fresh credentials may mend a refusal.
+func (t *transport) RoundTrip(req *http.Request) (*http.Response, error) {
+	if req.Body != nil {
+		defer req.Body.Close() // each attempt sends a copy
+	}
+	if t.url == nil {
+		return nil, errNoURL
+	}
+	if !sameOrigin(t.url, req.URL) {
+		return sendAbroad(req)
+	}
+	sent, err := t.credentials(req.Context(), nil)
+	if err != nil {
+		return nil, err
+	}
+	resp, err := t.send(req, sent)
+	if err != nil || !isRefusal(resp) {
+		return resp, err
+	}
+	fresh, err := t.credentials(req.Context(), &refusal{sent, resp.StatusCode})
+	if err != nil {
+		discard(resp)
+		return nil, err
+	}
+	if !fresh.equal(sent) {
+		discard(resp)
+		if resp, err = t.send(req, fresh); err != nil || !isRefusal(resp) {
+			return resp, err
+		}
+	}
+	if err := t.explain(resp, fresh); err != nil {
+		discard(resp)
+		return nil, err
+	}
+	return resp, nil
+}
+
+func (t *transport) send(req *http.Request, c credentials) (*http.Response, error) {
+	out, err := repeat(req)
+	if err != nil {
+		return nil, err
+	}
+	if req.Response == nil && out.URL.RawQuery == "" && out.URL.Path == t.url.Path {
+		out.URL.RawQuery = t.url.RawQuery
+	}
+	for name, values := range c.headers.Header {
+		if out.Header[name] == nil { // the protocol's own headers stand
+			out.Header[name] = values
+		}
+	}
+	out.Host = cmp.Or(out.Header.Get("Host"), out.Host)
+	if c.token != "" {
+		out.Header.Set("Authorization", "Bearer "+c.token)
+	}
+	return pool().RoundTrip(out)
+}
+
+// sendAbroad sends to another origin, with nothing that would let it act as the user.
+func sendAbroad(req *http.Request) (*http.Response, error) {
+	out, err := repeat(req)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range []string{"Authorization", "Cookie", "Referer", "Mcp-Session-Id"} {
+		out.Header.Del(name)
+	}
+	return pool().RoundTrip(out)
+}
+
+// repeat copies a request, with its body from the start.
+func repeat(req *http.Request) (out *http.Request, err error) {
+	out = req.Clone(req.Context())
+	if req.GetBody != nil {
+		out.Body, err = req.GetBody()
+	}
+	return out, err
+}
+
+// sameOrigin also accepts the step from http to https on a host's usual ports.
+func sameOrigin(own, to *url.URL) bool {
+	if !strings.EqualFold(own.Hostname(), to.Hostname()) {
+		return false
+	}
+	from, target := schemeAndPort(own), schemeAndPort(to)
+	return from == target || from == "http:80" && target == "https:443"
+}
+
+func schemeAndPort(u *url.URL) string {
+	if u.Scheme == "https" {
+		return "https:" + cmp.Or(u.Port(), "443")
+	}
+	return u.Scheme + ":" + cmp.Or(u.Port(), "80")
+}
+
+func checkRedirect(req *http.Request, via []*http.Request) error {
+	switch last := via[len(via)-1]; {
+	case len(via) > maxRedirects:
+		return fmt.Errorf("the server redirected more than %d times", maxRedirects)
+	case last.URL.Scheme == "https" && req.URL.Scheme != "https":
+		return errors.New("the server redirects from https to http, which is refused")
+	case req.Method != last.Method: // the message would be dropped
+		return fmt.Errorf(`the server has moved to %s://%s%s: change its "url"`, req.URL.Scheme, req.URL.Host, req.URL.EscapedPath())
+	}
+	return nil
+}
+
+// discard ends a response, keeping the connection if the body is short and all there.
+func discard(resp *http.Response) {
+	if resp.ContentLength > 0 {
+		_, _ = io.CopyN(io.Discard, resp.Body, 4<<10)
+	}
+	_ = resp.Body.Close()
+}
+
+func userAgent() string { return "scrimp/" + version.Version }

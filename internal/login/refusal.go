@@ -1,0 +1,116 @@
+package login
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+
+	"scrimp/internal/safetext"
+)
+
+// NeededError says that a server will answer only after a login.
+type NeededError struct {
+	Server string
+	// Scopes are what the server wants beyond the present login, if there is one.
+	Scopes []string
+}
+
+// Command returns what the user must run.
+func (e *NeededError) Command() string { return "scrimp login " + shellWord(e.Server) }
+
+func (e *NeededError) Error() string {
+	what := "a login"
+	if len(e.Scopes) > 0 {
+		what += " with more permissions (" + safetext.Cut(safetext.Line(strings.Join(e.Scopes, ", ")), 200) + ")"
+	}
+	return e.Server + " needs " + what + ": run `" + e.Command() + "`"
+}
+
+// shellWord quotes a name that a shell would split or expand.
+func shellWord(s string) string {
+	if !strings.ContainsAny(s, " \t\n\"'`$&|;<>()[]{}*?!#~") {
+		return s
+	}
+	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
+}
+
+// ErrHeadersRefused says that a server turned down the credentials of its config.
+var ErrHeadersRefused = errors.New(`the server refused its credentials (HTTP 401): check its "headers" or "headersHelper"`)
+
+// credentials are what one attempt sends.
+type credentials struct {
+	headers *headerSet
+	token   string
+}
+
+func (c credentials) equal(other credentials) bool {
+	return c.token == other.token && c.headers.equal(other.headers)
+}
+
+// refusal is an attempt that the server answered with 401 or 403.
+type refusal struct {
+	sent   credentials
+	status int
+}
+
+func isRefusal(resp *http.Response) bool {
+	return resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden
+}
+
+// credentials returns what to send: after a refusal, something newer if that can be had.
+func (t *transport) credentials(ctx context.Context, refused *refusal) (c credentials, err error) {
+	var stale credentials
+	if refused != nil {
+		stale.headers = refused.sent.headers
+		if refused.status == http.StatusUnauthorized { // no refresh mends a 403
+			stale.token = refused.sent.token
+		}
+	}
+	if c.headers, err = t.headers.get(ctx, stale.headers); err != nil || t.tokens == nil || c.headers.authorizes() {
+		return c, err
+	}
+	c.token, err = t.tokens.get(ctx, stale.token)
+	t.secrets.add(c.token)
+	return c, err
+}
+
+// explain turns a final refusal into an error that says what to do. It
+// returns nil for one that is not about credentials.
+func (t *transport) explain(resp *http.Response, sent credentials) error {
+	asked := challengeOf(resp)
+	unauthorized := resp.StatusCode == http.StatusUnauthorized
+	switch {
+	case t.tokens == nil:
+		return nil
+	case unauthorized && (sent.headers.authorizes() || asked == nil && sent.token == "" && t.headers.configured):
+		return ErrHeadersRefused
+	case !unauthorized && (sent.headers.authorizes() || asked["error"] != "insufficient_scope"):
+		return nil
+	}
+	needed := t.needed
+	scopes := strings.Fields(asked["scope"])
+	if !unauthorized {
+		needed.Scopes = scopes
+	}
+	// The login runs in another process, which cannot provoke this challenge again.
+	// Should the note be lost, it still gets the scopes that the server lists.
+	_ = t.tokens.vault.want(scopes)
+	return &needed
+}
+
+// challengeOf returns the parameters of a response's Bearer challenge, or nil if it has none.
+func challengeOf(resp *http.Response) map[string]string {
+	challenges, _ := oauthex.ParseWWWAuthenticate(resp.Header.Values("WWW-Authenticate"))
+	i := slices.IndexFunc(challenges, func(c oauthex.Challenge) bool { return c.Scheme == "bearer" })
+	switch {
+	case i < 0:
+		return nil
+	case challenges[i].Params == nil:
+		return map[string]string{}
+	}
+	return challenges[i].Params
+}
