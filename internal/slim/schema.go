@@ -1,0 +1,122 @@
+package slim
+
+import (
+	"slices"
+
+	"scrimp/internal/rawjson"
+)
+
+// MaxDepth is the deepest nesting of schemas within schemas that is slimmed.
+const MaxDepth = 32
+
+// stringsOf returns the strings among items.
+func stringsOf(items []rawjson.Value) []string {
+	var out []string
+	for _, item := range items {
+		if s, ok := rawjson.Unquote(item); ok {
+			out = append(out, s)
+		}
+	}
+	return out
+}
+
+// stringArray encodes strings as an array, or gives nil for none.
+func stringArray(items []string) rawjson.Value {
+	if len(items) == 0 {
+		return nil
+	}
+	return rawjson.Marshal(items)
+}
+
+// optionalText encodes s, or gives nil when it is empty.
+func optionalText(s string) rawjson.Value {
+	if s == "" {
+		return nil
+	}
+	return rawjson.Quote(s)
+}
+
+func requiredOf(s rawjson.Object) []string { return stringsOf(s.Array("required")) }
+
+// typesOf returns the names in "type", which is a string or a list.
+func typesOf(s rawjson.Object) []string {
+	if name := s.Text("type"); name != "" {
+		return []string{name}
+	}
+	return stringsOf(s.Array("type"))
+}
+
+// alternativesOf returns the branches of "anyOf" and "oneOf".
+func alternativesOf(s rawjson.Object) []rawjson.Value {
+	return append(s.Array("anyOf"), s.Array("oneOf")...)
+}
+
+func setOf(items []string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+// distinct returns the first of each equal item, in order.
+func distinct[T ~string | ~[]byte](items []T) []T {
+	seen := make(map[string]bool, len(items))
+	return slices.DeleteFunc(slices.Clone(items), func(item T) bool {
+		repeated := seen[string(item)]
+		seen[string(item)] = true
+		return repeated
+	})
+}
+
+// common returns the items of the first list that all the others hold too.
+func common(lists [][]string) []string {
+	if len(lists) == 0 {
+		return nil
+	}
+	shared := slices.Clone(lists[0])
+	for _, list := range lists[1:] {
+		has := setOf(list)
+		shared = slices.DeleteFunc(shared, func(item string) bool { return !has[item] })
+	}
+	return shared
+}
+
+// isBlank reports whether a value is null or empty.
+func isBlank(v rawjson.Value) bool {
+	switch string(v) {
+	case "", "null", `""`, "[]", "{}":
+		return true
+	}
+	return false
+}
+
+// mapSubschemas returns s with each schema directly inside it replaced by
+// what change returns. It passes the keyword that holds the schema, and its
+// name where it has one. Data, such as a default or an enum, is not visited.
+func mapSubschemas(s rawjson.Object, change func(keyword, name string, sub rawjson.Value) rawjson.Value) rawjson.Object {
+	out := slices.Clone(s)
+	for i, m := range out {
+		switch m.Name {
+		case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
+			if named := rawjson.AsObject(m.Value); named != nil {
+				for j, sub := range named {
+					named[j].Value = change(m.Name, sub.Name, sub.Value)
+				}
+				out[i].Value = named.JSON()
+			}
+		case "anyOf", "oneOf", "allOf", "prefixItems", "items", "additionalItems", "unevaluatedItems", "contains",
+			"additionalProperties", "unevaluatedProperties", "propertyNames", "not", "if", "then", "else":
+			if m.Value.Kind() != '[' {
+				out[i].Value = change(m.Name, "", m.Value)
+				continue
+			}
+			list := rawjson.AsArray(m.Value)
+			for j, sub := range list {
+				list[j] = change(m.Name, "", sub)
+			}
+			out[i].Value = rawjson.Array(list...)
+		}
+	}
+	return out
+}

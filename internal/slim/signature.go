@@ -1,0 +1,100 @@
+package slim
+
+import (
+	"fmt"
+	"math"
+	"strings"
+	"unicode"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/rawjson"
+)
+
+// The sizes of a parameter list, in bytes, past which detail is left out.
+const (
+	// optionalBytes is where optional parameters begin to lose detail.
+	optionalBytes = 1600
+	// MaxSignatureBytes is where required ones do too. No list is longer.
+	MaxSignatureBytes = 4000
+)
+
+// elided marks the place of what a signature leaves out.
+const elided = "…"
+
+// detail says how much of a schema a signature spells out.
+type detail struct {
+	optional, required reach
+	fields             int // of one object
+	bytes              int // a longer outcome is refused
+}
+
+// reach is how far a type is followed.
+type reach struct {
+	depth  int // objects within objects
+	values int // of one enum
+}
+
+// details are tried in order. What a call cannot do without goes last.
+func details() []detail {
+	const all = math.MaxInt
+	whole := reach{MaxDepth, all}
+	return []detail{
+		{whole, whole, all, optionalBytes},
+		{reach{MaxDepth, 12}, whole, all, optionalBytes},
+		{reach{2, 12}, whole, all, optionalBytes},
+		{reach{1, 12}, whole, all, optionalBytes},
+		{reach{0, 12}, whole, all, MaxSignatureBytes},
+		{reach{0, 4}, reach{4, 40}, all, MaxSignatureBytes},
+		{reach{0, 4}, reach{2, 12}, all, MaxSignatureBytes},
+		{reach{0, 4}, reach{1, 12}, 100, MaxSignatureBytes},
+		{reach{0, 4}, reach{0, 4}, 100, MaxSignatureBytes},
+		{reach{0, 1}, reach{0, 1}, 20, MaxSignatureBytes},
+	}
+}
+
+// Signature returns one line to call a tool from: its id, its parameters in
+// the manner of TypeScript with the required ones first, and "read" or "write".
+//
+//	github/list_issues(owner: string, state?: "OPEN"|"CLOSED", perPage?: number = 30) read
+func Signature(t *catalog.Tool) string {
+	line, _ := signature(t)
+	return line
+}
+
+// signature also reports whether the line is the whole schema.
+func signature(t *catalog.Tool) (line string, whole bool) {
+	list, whole := parameterList(t.InputSchema)
+	access := "write"
+	if t.ReadOnly {
+		access = "read"
+	}
+	return escapeBreaks(t.ID() + "(" + list + ") " + access), whole
+}
+
+func parameterList(schema rawjson.Value) (list string, whole bool) {
+	doc := newDocument(schema)
+	for _, d := range details() {
+		w := typeWriter{doc: doc, detail: d, steps: 4 * d.bytes}
+		if list := w.parameters(); w.steps >= 0 && len(list) <= d.bytes {
+			return list, !w.cut
+		}
+	}
+	return elided, false
+}
+
+// escapeBreaks writes the characters that end a line or steer a terminal as
+// JSON escapes, so that a name or an enum value can still be copied.
+func escapeBreaks(s string) string {
+	unsafe := func(r rune) bool {
+		return unicode.IsControl(r) || r > unicode.MaxASCII && unicode.In(r, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+	}
+	var b strings.Builder
+	for _, r := range s {
+		if unsafe(r) {
+			fmt.Fprintf(&b, `\u%04x`, r)
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}

@@ -1,0 +1,280 @@
+package slim
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+)
+
+// maxDefaultBytes is the longest default that a signature shows.
+const maxDefaultBytes = 60
+
+// typeWriter writes schemas as types, at one level of detail.
+type typeWriter struct {
+	doc    *document
+	detail detail
+	steps  int  // schemas left to visit; below zero the outcome is void
+	cut    bool // something was left out
+	open   []openRef
+}
+
+// openRef is a reference that is being written out.
+type openRef struct {
+	ref      string
+	recurred bool
+}
+
+// place is where in the schema a type stands.
+type place struct {
+	optional bool // the parameter, or one that holds it, can be omitted
+	objects  int  // that hold it, not counting the root
+	depth    int  // schemas that hold it
+}
+
+// union is the alternatives of a type. None at all means any value.
+type union []string
+
+func (u union) String() string { return cmp.Or(strings.Join(u, "|"), "any") }
+
+// operand is String for a place where | would bind wrongly.
+func (u union) operand() string {
+	if len(u) > 1 {
+		return "(" + u.String() + ")"
+	}
+	return u.String()
+}
+
+// parameters writes the root, whose braces a signature does without.
+func (w *typeWriter) parameters() string {
+	s := rawjson.AsObject(w.doc.root)
+	if slices.ContainsFunc(rootKeywords, s.Has) {
+		if len(alternativesOf(s)) > 0 && w.detail.optional.depth > 0 {
+			return w.typeOf(s, place{objects: -1}).String()
+		}
+		s = rawjson.AsObject(PlainRoot(w.doc.root))
+	}
+	return w.fields(s, place{})
+}
+
+func (w *typeWriter) reach(at place) reach {
+	if at.optional {
+		return w.detail.optional
+	}
+	return w.detail.required
+}
+
+func (w *typeWriter) elide() string {
+	w.cut = true
+	return elided
+}
+
+func (w *typeWriter) typeOf(s rawjson.Object, at place) union {
+	if w.steps--; w.steps < 0 || at.depth > MaxDepth {
+		return union{w.elide()}
+	}
+	at.depth++
+	if s.Has("const") {
+		return union{string(rawjson.Minimal(s.Get("const")))}
+	}
+	if values := s.Array("enum"); len(values) > 0 {
+		return w.enum(values, at)
+	}
+	// A value has to fit each of these.
+	parts := []union{w.ref(s.Text("$ref"), at), w.alternatives(s, at)}
+	for _, part := range s.Array("allOf") {
+		parts = append(parts, w.typeOf(rawjson.AsObject(part), at))
+	}
+	parts = slices.DeleteFunc(parts, func(u union) bool { return len(u) == 0 })
+	if len(parts) == 0 || s.Has("properties") || s.Has("items") {
+		parts = slices.Insert(parts, 0, w.ownType(s, at))
+	}
+	if len(parts) > 1 {
+		operands := make([]string, len(parts))
+		for i, part := range parts {
+			operands[i] = part.operand()
+		}
+		return union{strings.Join(distinct(operands), " & ")}
+	}
+	if s.True("nullable") && len(parts[0]) > 0 {
+		return distinct(append(parts[0], "null"))
+	}
+	return parts[0]
+}
+
+func (w *typeWriter) enum(values []rawjson.Value, at place) union {
+	var u union
+	for _, v := range values {
+		if len(u) == w.reach(at).values || len(u) > w.detail.bytes {
+			return append(u, w.elide())
+		}
+		u = append(u, string(rawjson.Minimal(v)))
+	}
+	return u
+}
+
+// ref writes a reference's target in its place. A recursive type gets a name,
+// as in Node{children?: Node[]}.
+func (w *typeWriter) ref(ref string, at place) union {
+	target := w.doc.lookup(ref)
+	if target == nil {
+		return nil
+	}
+	name := "Args"
+	if ref != "#" {
+		name = identifier(path.Base(ref))
+	}
+	if i := slices.IndexFunc(w.open, func(o openRef) bool { return o.ref == ref }); i >= 0 {
+		w.open[i].recurred = true
+		return union{name}
+	}
+	w.open = append(w.open, openRef{ref: ref})
+	w.steps -= len(target) / 1024 // a large target costs its parsing at each use
+	u := w.typeOf(rawjson.AsObject(target), at)
+	if w.open[len(w.open)-1].recurred {
+		body := u.String()
+		if len(u) > 1 || body[0] != '{' {
+			body = "(" + body + ")"
+		}
+		u = union{name + body}
+	}
+	w.open = w.open[:len(w.open)-1]
+	return u
+}
+
+func (w *typeWriter) alternatives(s rawjson.Object, at place) union {
+	var u union
+	for _, raw := range alternativesOf(s) {
+		branch := rawjson.AsObject(raw)
+		if branch.Has("required") && !branch.Has("properties") {
+			branch = branch.With("properties", rawjson.Value("{}"))
+		}
+		if inner := w.typeOf(branch, at); len(inner) > 0 {
+			u = append(u, inner...)
+		} else if !branch.Has("not") {
+			u = append(u, "any")
+		}
+	}
+	if u = distinct(u); len(u) == 1 && u[0] == "any" {
+		return nil
+	}
+	if most := max(w.reach(at).values, 4); len(u)-1 > most {
+		return append(u[:most], w.elide())
+	}
+	return u
+}
+
+// ownType writes what "type" says, or what the other keywords imply.
+func (w *typeWriter) ownType(s rawjson.Object, at place) union {
+	u := union(distinct(typesOf(s)))
+	switch {
+	case len(u) > 0:
+	case s.Has("properties") || s.Has("additionalProperties"):
+		u = union{"object"}
+	case s.Has("items") || s.Has("prefixItems"):
+		u = union{"array"}
+	}
+	for i, name := range u {
+		switch name {
+		case "object":
+			u[i] = w.object(s, at)
+		case "array":
+			u[i] = w.array(s, at)
+		default:
+			u[i] = identifier(name)
+		}
+	}
+	return u
+}
+
+func (w *typeWriter) array(s rawjson.Object, at place) string {
+	tuple := append(s.Array("prefixItems"), s.Array("items")...)
+	if len(tuple) == 0 {
+		return w.typeOf(s.Object("items"), at).operand() + "[]"
+	}
+	items := make([]string, len(tuple))
+	for i, item := range tuple {
+		items[i] = w.typeOf(rawjson.AsObject(item), at).String()
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+func (w *typeWriter) object(s rawjson.Object, at place) string {
+	if at.objects++; at.objects > w.reach(at).depth && !isBlank(s.Get("properties")) {
+		return "{" + w.elide() + "}"
+	}
+	if list := w.fields(s, at); list != "" {
+		return "{" + list + "}"
+	}
+	return "object"
+}
+
+// fields writes an object's properties, the required ones first.
+func (w *typeWriter) fields(s rawjson.Object, at place) string {
+	names := requiredOf(s)
+	required := setOf(names)
+	schemas := map[string]rawjson.Value{}
+	var first, rest []string
+	for _, p := range s.Object("properties") {
+		schemas[p.Name] = p.Value
+		if required[p.Name] {
+			first = append(first, p.Name)
+		} else if p.Value.Kind() != 'f' {
+			rest = append(rest, p.Name)
+		}
+	}
+	var list []string
+	for _, name := range distinct(slices.Concat(first, names, rest)) {
+		if len(list) == w.detail.fields || w.steps < 0 {
+			list = append(list, w.elide())
+			break
+		}
+		list = append(list, w.field(name, rawjson.AsObject(schemas[name]), required[name], at))
+	}
+	others := []rawjson.Value{s.Get("additionalProperties")}
+	for _, p := range s.Object("patternProperties") {
+		others = append(others, p.Value)
+	}
+	for _, other := range others {
+		if u := w.typeOf(rawjson.AsObject(other), at); len(u) > 0 {
+			list = append(list, "[key]: "+u.String())
+		}
+	}
+	return strings.Join(list, ", ")
+}
+
+func (w *typeWriter) field(name string, s rawjson.Object, required bool, at place) string {
+	text := identifier(name)
+	if !required {
+		text += "?"
+		at.optional = true
+	}
+	text += ": " + w.typeOf(s, at).String()
+	if v := s.Get("default"); !isBlank(v) && len(v) <= maxDefaultBytes {
+		text += " = " + string(rawjson.Minimal(v))
+	}
+	if note := fieldNote(name, s); note != "" {
+		text += " /* " + note + " */"
+	}
+	return text
+}
+
+// identifier quotes a name that would be misread bare.
+func identifier(name string) string {
+	odd := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("_$-.@", r)
+	}
+	if name == "" || strings.ContainsFunc(name, odd) {
+		return string(rawjson.Quote(name))
+	}
+	return name
+}
+
+// fieldNote returns the unit or format of a value, which its type cannot say.
+func fieldNote(_ string, s rawjson.Object) string {
+	return safetext.Cut(safetext.Line(s.Text("format")), 20)
+}
