@@ -1,0 +1,77 @@
+package search
+
+import (
+	"bytes"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/rawjson"
+)
+
+// field is a part of a tool's definition that has a weight of its own.
+type field uint8
+
+const (
+	fieldServer field = iota
+	fieldName
+	fieldSummary // the title and the description's first sentence
+	fieldDetail  // the rest of the description
+	fieldParam   // parameters' names, at any depth
+	fieldChoice  // the values of enums, which often name a tool's actions
+	fieldParamText
+	fieldCount
+)
+
+// eachField visits the text of a tool's fields.
+func eachField(tool *catalog.Tool, visit func(field, string)) {
+	summary, detail := firstSentence(tool.Description)
+	visit(fieldServer, tool.Server)
+	visit(fieldName, tool.Name)
+	visit(fieldSummary, tool.Title)
+	visit(fieldSummary, summary)
+	visit(fieldDetail, detail)
+	eachSchemaField(tool.InputSchema, visit)
+}
+
+func firstSentence(text string) (first, rest string) {
+	text = strings.TrimSpace(text)
+	for i := 1; i < len(text); i++ {
+		if text[i] == '\n' || text[i] == ' ' && text[i-1] == '.' {
+			return text[:i], text[i:]
+		}
+	}
+	return text, ""
+}
+
+// eachSchemaField reads a schema in one pass, as far as it is valid.
+func eachSchemaField(schema rawjson.Value, visit func(field, string)) {
+	dec := jsontext.NewDecoder(bytes.NewBuffer(schema), rawjson.Lenient)
+	// keywords holds, for each open object or array, the keyword whose value is being read.
+	keywords := []string{""}
+	for {
+		token, err := dec.ReadToken()
+		if err != nil {
+			return
+		}
+		last := len(keywords) - 1
+		switch token.Kind() {
+		case '{', '[':
+			keywords = append(keywords, "")
+		case '}', ']':
+			keywords = keywords[:last]
+		case '"':
+			switch kind, count := dec.StackIndex(last); {
+			case kind == '{' && count%2 == 1 && keywords[last-1] == "properties":
+				visit(fieldParam, token.String())
+			case kind == '{' && count%2 == 1:
+				keywords[last] = token.String()
+			case keywords[last] == "description":
+				visit(fieldParamText, token.String())
+			case keywords[last] == "const", kind == '[' && keywords[last-1] == "enum":
+				visit(fieldChoice, token.String())
+			}
+		}
+	}
+}

@@ -1,0 +1,116 @@
+// Package search ranks tools for a query.
+//
+// A tool that the query names exactly, or through one of the user's aliases,
+// comes first. The others are ranked by BM25F over server, name, description
+// and parameters, where a query's word also stands for its synonyms.
+//
+// An index never changes; a new catalog gets a new index. The same catalogs,
+// options and query give the same order, and ties keep the catalogs' order.
+package search
+
+import (
+	"slices"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/home"
+	"scrimp/internal/safetext"
+)
+
+// MaxQuery is the length, in characters, at which a query is cut.
+const MaxQuery = 2000
+
+// Options are the user's settings. The zero value is plain keyword search.
+type Options struct {
+	// Aliases map a word or phrase to the words or tool ids that it also stands for.
+	Aliases map[string][]string
+	// Model is the config's "model": a folder, "off", or empty for the one that was pulled.
+	Model string
+	Dirs  home.Dirs
+	// Used counts past calls by tool id. Of two tools that match alike, the used one wins.
+	Used map[string]int
+	// Warn is told why a model that is there cannot be used. It may be nil.
+	Warn func(string)
+}
+
+// Index finds tools. It is safe for concurrent use.
+type Index struct {
+	tools    []*catalog.Tool
+	names    names
+	aliases  []alias
+	keywords *keywords
+	habit    []float32 // by tool: 0 for one never called, towards 1 for a favourite
+}
+
+// New indexes the catalogs' tools, in time linear in their size.
+func New(catalogs []*catalog.Catalog, opts Options) *Index {
+	ix := &Index{}
+	for _, c := range catalogs {
+		ix.tools = append(ix.tools, c.Tools...)
+	}
+	ix.names = newNames(ix.tools)
+	ix.aliases = newAliases(opts.Aliases, ix.names)
+	ix.keywords = newKeywords(ix.tools)
+	ix.habit = make([]float32, len(ix.tools))
+	for i, tool := range ix.tools {
+		calls := float32(opts.Used[tool.ID()])
+		ix.habit[i] = calls / (calls + habitCalls)
+	}
+	return ix
+}
+
+// Search returns up to limit tools, best first, or none when nothing matches.
+// A server's name, when given, keeps the search to its tools.
+func (ix *Index) Search(query, server string, limit int) []*catalog.Tool {
+	query = safetext.Cut(query, MaxQuery)
+	expanded, aliased := applyAliases(ix.aliases, query)
+	scores := ix.keywords.score(expanded)
+	for i := range scores {
+		scores[i] *= 1 + habitWeight*ix.habit[i]
+	}
+	top := podium{limit: min(limit, len(ix.tools))}
+	tiers := ix.names.tiers(query, aliased)
+	for i, score := range scores {
+		entry := ranked{tool: i, score: score}
+		if tiers != nil {
+			entry.tier = tiers[i]
+		}
+		if (score > 0 || entry.tier > 0) && (server == "" || ix.tools[i].Server == server) {
+			top.offer(entry)
+		}
+	}
+	var hits []*catalog.Tool
+	for _, entry := range top.best {
+		hits = append(hits, ix.tools[entry.tool])
+	}
+	return hits
+}
+
+// Close ends the index's background work. Search still answers afterwards.
+func (ix *Index) Close() {}
+
+// ranked is a tool's standing: by tier first, then by score.
+type ranked struct {
+	tool  int
+	tier  tier
+	score float32
+}
+
+func (r ranked) beats(other ranked) bool {
+	return r.tier > other.tier || r.tier == other.tier && r.score > other.score
+}
+
+// podium keeps the best few of what it is offered, in order.
+type podium struct {
+	limit int
+	best  []ranked
+}
+
+func (p *podium) offer(entry ranked) {
+	at := len(p.best)
+	for at > 0 && entry.beats(p.best[at-1]) {
+		at--
+	}
+	if at < p.limit {
+		p.best = slices.Insert(p.best[:min(len(p.best), p.limit-1)], at, entry)
+	}
+}
