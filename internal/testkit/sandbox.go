@@ -77,7 +77,7 @@ func NewSandbox(t testing.TB) *Sandbox {
 			t.Fatal(err)
 		}
 	}
-	s.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.Home, "TMPDIR=" + temp}
+	s.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.Home, "TMPDIR=" + temp, "SCRIMP_KEYRING=off"}
 	if runtime.GOOS == "windows" {
 		s.Env = append(s.Env, "USERPROFILE="+s.Home, "APPDATA="+s.Home, "LOCALAPPDATA="+s.Home, "SystemRoot="+os.Getenv("SystemRoot"))
 	}

@@ -96,7 +96,7 @@ type User struct {
 // NewUser makes a user with no config and a cold cache.
 func (r *Rig) NewUser() *User {
 	home := Must(os.MkdirTemp(r.Dir, "home-"))
-	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + r.Dir, "SCRIMP_HOME=" + home}
+	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + r.Dir, "SCRIMP_HOME=" + home, "SCRIMP_KEYRING=off"}
 	return &User{Home: home, Env: env, scrimp: r.Scrimp}
 }
 
