@@ -3,35 +3,126 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
+	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
+	"scrimp/internal/clients"
 	"scrimp/internal/config"
 	"scrimp/internal/home"
+	"scrimp/internal/safetext"
 )
 
 // source is the flags that say where a command's servers come from.
 type source struct {
-	path string
+	path, client string
+	trust        bool
+	// discover lets load fall back on the clients' servers. It is never set for
+	// serve, which those very clients start.
+	discover bool
 }
 
 func (s *source) addFlags(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&s.path, "config", "", "read the servers from this `FILE`")
+	s.addConfigFlag(cmd)
+	s.discover = cmd.Name() != "serve"
+	flags := cmd.Flags()
+	flags.StringVar(&s.client, "client", "", "use the servers of the client `NAME`: "+strings.Join(clients.Names(), ", "))
+	flags.BoolVar(&s.trust, clients.TrustFlag, false, "also start the project's servers that you have not approved in the client")
+	_ = cmd.RegisterFlagCompletionFunc("client", cobra.FixedCompletions(clients.Names(), cobra.ShellCompDirectiveNoFileComp))
 }
 
-// load reads the config. With no --config and no file, it is the default one, with no servers.
+// addConfigFlag is addFlags for a command that needs settings and no servers.
+func (s *source) addConfigFlag(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&s.path, "config", "", "read this `FILE`: scrimp's config, or any client's")
+}
+
+// load returns the config that the flags name. With no flag it is scrimp's
+// own; if that has no servers, it gets those of the clients that are found.
 func (s *source) load() (*config.Config, home.Dirs, error) {
-	dirs, err := home.Find()
+	cfg, dirs, setups, err := s.read(false)
 	if err != nil {
-		return nil, dirs, usageError{err}
+		return nil, dirs, err
 	}
-	cfg, err := config.Load(cmp.Or(s.path, dirs.ConfigFile()))
-	if s.path == "" && errors.Is(err, fs.ErrNotExist) {
-		return config.Default(), dirs, nil
+	var titles []string
+	for _, setup := range setups {
+		for _, problem := range setup.Problems {
+			fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(problem.Error()))
+		}
+		clients.Join(cfg, setup.Reach())
+		if len(setup.Entries) > 0 {
+			titles = append(titles, setup.Client.Title)
+		}
 	}
-	if err != nil {
-		return nil, dirs, usageError{err}
+	if titles != nil && s.path == "" && s.client == "" {
+		fmt.Fprintf(os.Stderr, "scrimp: no servers in %s: using those of %s\n", dirs.ConfigFile(), strings.Join(titles, ", "))
 	}
 	return cfg, dirs, nil
+}
+
+// read returns scrimp's config and the clients apart. The config has servers
+// only where they are among those asked for. With no flag, everywhere reads
+// the clients even if the config has servers.
+func (s *source) read(everywhere bool) (*config.Config, home.Dirs, []*clients.Setup, error) {
+	dirs, err := home.Find()
+	if err != nil {
+		return nil, dirs, nil, usageError{err}
+	}
+	var cfg *config.Config
+	var setups []*clients.Setup
+	if s.path != "" || s.client != "" {
+		cfg, setups, err = s.readNamed(dirs)
+	} else if cfg, err = ownConfig(dirs); err == nil && s.discover && (everywhere || len(cfg.Servers) == 0) {
+		if m, err := s.machine(); err == nil { // with SCRIMP_HOME and no HOME there are no clients
+			setups = slices.DeleteFunc(clients.Discover(m), func(setup *clients.Setup) bool { return !setup.Found() })
+		}
+	}
+	if err != nil {
+		return nil, dirs, nil, usageError{err}
+	}
+	return cfg, dirs, setups, nil
+}
+
+// readNamed follows --config and --client. A client's servers run under the
+// settings and policy of scrimp's own config.
+func (s *source) readNamed(dirs home.Dirs) (cfg *config.Config, _ []*clients.Setup, err error) {
+	var client *clients.Client
+	if s.client != "" {
+		if client, err = clients.Lookup(s.client); err != nil {
+			return nil, nil, err
+		}
+	}
+	var setup *clients.Setup
+	m, err := s.machine()
+	if s.path != "" { // which needs no home folder
+		cfg, setup, err = clients.Open(m, s.path, client)
+	} else if err == nil {
+		setup = client.Read(m)
+	}
+	if err != nil || setup == nil {
+		return cfg, nil, err
+	}
+	if cfg, err = ownConfig(dirs); err != nil {
+		return nil, nil, err
+	}
+	cfg.Servers, cfg.Path = nil, cmp.Or(s.path, cfg.Path)
+	return cfg, []*clients.Setup{setup}, nil
+}
+
+func (s *source) machine() (clients.Machine, error) {
+	m, err := clients.ThisMachine()
+	m.TrustProject = s.trust
+	return m, err
+}
+
+// ownConfig reads the usual config file, which may be absent.
+func ownConfig(dirs home.Dirs) (*config.Config, error) {
+	cfg, err := config.Load(dirs.ConfigFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		return config.Default(), nil
+	}
+	return cfg, err
 }

@@ -1,0 +1,172 @@
+package clients
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"scrimp/internal/config"
+	"scrimp/internal/rawjson"
+)
+
+func claudeCode() *Client {
+	return &Client{
+		Name: "claude-code", Title: "Claude Code", InfoNames: []string{"claude-code"},
+		files: func(r *reading) []File {
+			files := []File{managedFile("mcpServers", claudeManaged(r.Machine), "managed-mcp.json")}
+			for _, project := range claudeProjects(r) {
+				files = append(files, File{Path: claudeState(r.Machine), Key: []string{"projects", project.key, "mcpServers"}, Scope: ScopeLocal, Project: project.dir})
+			}
+			return slices.Concat(files, r.projectFiles("mcpServers", ".mcp.json"), []File{userFile("mcpServers", claudeState(r.Machine))}, pluginFiles(r))
+		},
+		server: func(f *fields) config.Server {
+			s := f.common()
+			s.HeadersHelper = f.plain("headersHelper")
+			if p := f.entry.File.plugin; p != nil {
+				s.HeadersHelper = strings.ReplaceAll(s.HeadersHelper, "${CLAUDE_PLUGIN_ROOT}", p.root)
+			}
+			s.OAuth = f.oauth("oauth", "clientId", "clientSecret")
+			s.CallTimeoutSeconds = f.number("timeout") / 1000
+			f.entry.AlwaysLoad = f.True("alwaysLoad")
+			return s
+		},
+		variables: syntax{braces, func(inside string, e *Entry) Variable { return cmp.Or(pluginVariable(inside, e), envVariable(inside)) }},
+		prefix:    func(server string) string { return "mcp__" + underscored(server) + "__" },
+		settings: func(r *reading) {
+			claudeSwitches(r)
+			claudeDeferral(r)
+		},
+		rules:    claudeRules,
+		deferral: Deferral{On: true, Why: "tool search is on by default"},
+	}
+}
+
+func claudeHome(m Machine) string { return m.folder("CLAUDE_CONFIG_DIR", ".claude") }
+
+func claudeState(m Machine) string {
+	return filepath.Join(m.folder("CLAUDE_CONFIG_DIR", ""), ".claude.json")
+}
+
+func claudeManaged(m Machine) string {
+	return m.system("claude-code", "ClaudeCode", "Program Files/ClaudeCode")
+}
+
+// claudeProject is what the user's own file records of one project folder.
+type claudeProject struct {
+	dir, key string
+	record   rawjson.Object
+}
+
+func claudeProjects(r *reading) []claudeProject {
+	var projects []claudeProject
+	records := r.document(claudeState(r.Machine)).Object("projects")
+	for _, dir := range r.projects() {
+		for _, m := range records {
+			if sameFile(m.Name, dir) {
+				projects = append(projects, claudeProject{dir, m.Name, rawjson.AsObject(m.Value)})
+			}
+		}
+	}
+	return projects
+}
+
+// ClaudeProjects lists the folders for which Claude Code keeps servers of the
+// local scope. Reading with one as Machine.Dir finds them.
+func ClaudeProjects(m Machine) []string {
+	var dirs []string
+	state, _ := readDocument(claudeState(m)) // Read reports its faults
+	for _, project := range state.Object("projects") {
+		if len(rawjson.AsObject(project.Value).Object("mcpServers")) > 0 {
+			dirs = append(dirs, project.Name)
+		}
+	}
+	return dirs
+}
+
+func claudeTrusts(r *reading) bool {
+	return r.TrustProject || slices.ContainsFunc(claudeProjects(r), func(p claudeProject) bool { return p.record.True("hasTrustDialogAccepted") })
+}
+
+// claudeSettings lists the settings files, the weakest first. Those in the
+// project's folder come with a clone, the "local" one too if it was committed.
+func claudeSettings(r *reading, withProject bool) []string {
+	paths := []string{filepath.Join(claudeHome(r.Machine), "settings.json")}
+	for _, file := range slices.Backward(r.projectFiles("", ".claude/settings.local.json", ".claude/settings.json")) {
+		if withProject && !sameFile(file.Path, paths[0]) {
+			paths = append(paths, file.Path)
+		}
+	}
+	return append(paths, filepath.Join(claudeManaged(r.Machine), "managed-settings.json"))
+}
+
+func claudeSwitches(r *reading) {
+	trusted := claudeTrusts(r)
+	var records []rawjson.Object
+	for _, project := range claudeProjects(r) {
+		records = append(records, project.record)
+	}
+	for _, path := range claudeSettings(r, trusted) {
+		records = append(records, r.document(path))
+	}
+	if r.Files[0].Scope == ScopeManaged && r.Files[0].Exists {
+		r.switchOff("an administrator's file replaces it", func(e *Entry) bool { return e.File.Scope != ScopeManaged })
+	}
+	for _, record := range records {
+		accepted, declined := named(stringsAt(record, "enabledMcpjsonServers")), named(stringsAt(record, "disabledMcpjsonServers"))
+		r.approve(func(e *Entry) bool { return accepted(e) || record.True("enableAllProjectMcpServers") })
+		r.switchOff("declined in Claude Code", func(e *Entry) bool { return e.File.Scope == ScopeProject && declined(e) })
+		r.switchOff("disabled for this project", named(stringsAt(record, "disabledMcpServers")))
+	}
+	for _, e := range r.Entries {
+		// Claude Code runs such a helper only in a trusted folder, approved server or not.
+		if e.File.Project != "" && e.Raw.Has("headersHelper") && !trusted {
+			e.Approved = false
+		}
+	}
+}
+
+func claudeRules(r *reading) {
+	for _, action := range []Action{Allow, Ask, Deny} {
+		for _, path := range claudeSettings(r, true) {
+			for _, text := range stringsAt(r.document(path), "permissions", string(action)) {
+				glob := strings.TrimSuffix(text, "(*)")
+				if rest, ok := strings.CutPrefix(glob, "mcp__"); ok && !strings.Contains(rest, "__") && !strings.HasSuffix(rest, "*") {
+					glob += "__*" // a server's name alone
+				}
+				r.addRule(action, text, path, glob)
+			}
+		}
+	}
+	for _, path := range claudeSettings(r, true) {
+		r.addHooks(path, r.document(path).Object("hooks"))
+	}
+}
+
+func claudeDeferral(r *reading) {
+	const name = "ENABLE_TOOL_SEARCH"
+	value, where := r.env(name), "the environment"
+	for _, path := range claudeSettings(r, true) {
+		if v := valueAt(r.document(path), "env", name); !rawjson.IsNull(v) {
+			value, where = strings.Trim(string(v), `"`), path
+		}
+	}
+	if value == "" {
+		return
+	}
+	d := &r.Deferral
+	d.Why = name + "=" + value + " in " + where
+	switch mode, percent, _ := strings.Cut(strings.ToLower(value), ":"); mode {
+	case "false", "0", "no", "off":
+		d.On = false
+	case "auto":
+		d.Percent = 10
+		if n, err := strconv.Atoi(percent); err == nil {
+			d.Percent = min(max(n, 0), 100)
+		}
+	default:
+		return
+	}
+	d.Fix = "remove " + name + " from " + where
+}

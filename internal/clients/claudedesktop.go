@@ -1,0 +1,11 @@
+package clients
+
+func claudeDesktop() *Client {
+	return &Client{
+		Name: "claude-desktop", Title: "Claude Desktop", InfoNames: []string{"claude-ai"},
+		files: func(r *reading) []File {
+			return []File{userFile("mcpServers", r.appData(), "Claude", "claude_desktop_config.json")}
+		},
+		server: (*fields).common,
+	}
+}

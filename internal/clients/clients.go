@@ -1,0 +1,98 @@
+// Package clients reads the files of MCP clients: which servers each one
+// loads, under which rules, and what Claude Code's transcripts say of their use.
+//
+// It only reads. Variables are rewritten to scrimp's own forms and expand when
+// a server starts, so no secret of the environment passes through here. A
+// server from a project's file is held unless a file of the user's own records
+// an approval: nothing that a clone brings can approve itself.
+//
+// A client is one value of Client, in a file of its own, listed in All.
+package clients
+
+import (
+	"fmt"
+	"strings"
+
+	"scrimp/internal/config"
+	"scrimp/internal/safetext"
+)
+
+// Client describes one MCP client.
+type Client struct {
+	Name  string // as --client takes it
+	Title string
+	// InfoNames are what it sends as clientInfo.name.
+	InfoNames []string
+
+	// files lists where it keeps servers, the file that wins first.
+	files func(*reading) []File
+	// server translates one entry.
+	server func(*fields) config.Server
+	// variables is how its entries name variables; the zero value is not at all.
+	variables syntax
+	// overlays says that an entry adds to one of the same name in a weaker
+	// file, and does not replace it.
+	overlays bool
+	// prefix is what it puts before the names of a server's tools.
+	prefix func(server string) string
+	// settings reads what the entries do not say: approvals, switches and deferral.
+	settings func(*reading)
+	// rules reads its permission rules and hooks, the weakest first.
+	rules func(*reading)
+	// deferral is how it loads definitions unless its settings say otherwise.
+	deferral Deferral
+}
+
+// All returns the clients that scrimp knows.
+func All() []*Client {
+	return []*Client{claudeCode(), claudeDesktop(), cursor(), vscode(), codex(), geminiCLI(), windsurf(), zed(), openCode()}
+}
+
+// Names returns what --client takes.
+func Names() []string {
+	var names []string
+	for _, c := range All() {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// Lookup returns the client of that name.
+func Lookup(name string) (*Client, error) {
+	for _, c := range All() {
+		if c.Name == name {
+			return c, nil
+		}
+	}
+	if near := safetext.Nearest(name, Names()); near != "" {
+		return nil, fmt.Errorf("unknown client %q; did you mean %q?", name, near)
+	}
+	return nil, fmt.Errorf("unknown client %q: want one of %s", name, strings.Join(Names(), ", "))
+}
+
+// Discover reads every client, whether it is found or not.
+func Discover(m Machine) []*Setup {
+	var setups []*Setup
+	for _, c := range All() {
+		setups = append(setups, c.Read(m))
+	}
+	return setups
+}
+
+// ToolName returns the name under which the client shows a tool to the model.
+func (c *Client) ToolName(server, tool string) string {
+	if c.prefix == nil {
+		return tool
+	}
+	return c.prefix(server) + underscored(tool)
+}
+
+// underscored makes a name legal for model APIs, the way that clients do.
+func underscored(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+			return r
+		}
+		return '_'
+	}, name)
+}

@@ -1,0 +1,120 @@
+package clients
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"scrimp/internal/config"
+	"scrimp/internal/rawjson"
+)
+
+func codex() *Client {
+	return &Client{
+		Name: "codex", Title: "Codex", InfoNames: []string{"codex-mcp-client"},
+		files: func(r *reading) []File {
+			return append(r.projectFiles("mcp_servers", ".codex/config.toml"), userFile("mcp_servers", codexConfig(r.Machine)))
+		},
+		server:   codexServer,
+		overlays: true,
+		prefix:   func(server string) string { return "mcp__" + underscored(server) + "__" },
+		settings: func(r *reading) {
+			trusted := codexTrusts(r)
+			r.approve(func(*Entry) bool { return trusted })
+			codexDeferral(r, trusted)
+		},
+		rules:    codexRules,
+		deferral: Deferral{On: true, CodeMode: true, Why: "its default model finds tools in code mode"},
+	}
+}
+
+func codexConfig(m Machine) string {
+	return filepath.Join(m.folder("CODEX_HOME", ".codex"), "config.toml")
+}
+
+func codexServer(f *fields) config.Server {
+	s := f.common()
+	// Codex expands nothing. It names variables in keys of their own.
+	variable := func(name string, read func(string) Variable) string {
+		v := read(name)
+		v.Written = name
+		return f.use(v)
+	}
+	for _, item := range f.Array("env_vars") {
+		name, _ := rawjson.Unquote(item)
+		variable(cmp.Or(name, rawjson.AsObject(item).Text("name")), envVariable)
+	}
+	s.Headers = f.headers("http_headers")
+	for _, m := range f.Object.Object("env_http_headers") {
+		name, _ := rawjson.Unquote(m.Value)
+		s.Headers[m.Name] = variable(name, envOrEmpty)
+	}
+	if name := f.plain("bearer_token_env_var"); name != "" {
+		s.Headers["Authorization"] = "Bearer " + variable(name, envVariable)
+	}
+	s.HeadersHelper = f.plain("http_headers_helper")
+	s.OAuth = f.oauth("oauth", "client_id", "client_secret")
+	s.OAuth.Scopes = append(s.OAuth.Scopes, f.names("scopes")...)
+	s.IncludeTools, s.DisabledTools = f.names("enabled_tools"), f.names("disabled_tools")
+	s.StartupTimeoutSeconds = cmp.Or(f.number("startup_timeout_sec"), f.number("startup_timeout_ms")/1000)
+	s.CallTimeoutSeconds = f.number("tool_timeout_sec")
+	return s
+}
+
+// codexTrusts goes by the nearest project folder that the user has decided on.
+func codexTrusts(r *reading) bool {
+	decided := r.document(codexConfig(r.Machine)).Object("projects")
+	for _, dir := range r.projects() {
+		for _, m := range decided {
+			if sameFile(m.Name, dir) {
+				return r.TrustProject || rawjson.AsObject(m.Value).Text("trust_level") == "trusted"
+			}
+		}
+	}
+	return r.TrustProject
+}
+
+func codexRules(r *reading) {
+	actions := map[string]Action{"approve": Allow, "prompt": Ask}
+	for _, file := range r.weakestFirst() {
+		if file.Scope == ScopeProject && !codexTrusts(r) {
+			continue
+		}
+		for _, server := range r.document(file.Path).Object("mcp_servers") {
+			add := func(tool, key, mode string) {
+				if actions[mode] != "" {
+					r.addRuleFor(actions[mode], key+` = "`+mode+`"`, file.Path, toolOf(server.Name, tool))
+				}
+			}
+			entry := rawjson.AsObject(server.Value)
+			add("*", "default_tools_approval_mode", entry.Text("default_tools_approval_mode"))
+			for _, tool := range entry.Object("tools") {
+				add(tool.Name, "tools."+tool.Name+".approval_mode", rawjson.AsObject(tool.Value).Text("approval_mode"))
+			}
+		}
+	}
+}
+
+// codexDeferral follows the model: Codex defers only for those that it knows,
+// which it tells by how their names start.
+func codexDeferral(r *reading, trusted bool) {
+	var model, where string
+	for _, file := range r.weakestFirst() {
+		doc := r.document(file.Path)
+		name := cmp.Or(doc.Object("profiles").Object(doc.Text("profile")).Text("model"), doc.Text("model"))
+		if name != "" && (trusted || file.Scope != ScopeProject) {
+			model, where = name, file.Path
+		}
+	}
+	startsWith := func(family string) bool { return strings.HasPrefix(model, family) }
+	switch {
+	case model == "":
+	case slices.ContainsFunc([]string{"gpt-5.6", "gpt-6", "gpt-daybreak"}, startsWith):
+		r.Deferral.Why = "the model " + model + " finds tools in code mode"
+	case startsWith("gpt-5.5"):
+		r.Deferral = Deferral{On: true, Why: "the model " + model + " has a tool search"}
+	default:
+		r.Deferral = Deferral{Why: "it sends every definition to the model " + model, Fix: "set model to gpt-5.5 or later in " + where}
+	}
+}

@@ -1,0 +1,20 @@
+package clients
+
+import "scrimp/internal/config"
+
+func cursor() *Client {
+	return &Client{
+		Name: "cursor", Title: "Cursor", InfoNames: []string{"cursor-vscode"},
+		files: func(r *reading) []File {
+			return append(r.projectFiles("mcpServers", ".cursor/mcp.json"), userFile("mcpServers", r.Home, ".cursor", "mcp.json"))
+		},
+		server: func(f *fields) config.Server {
+			s := f.common()
+			s.EnvFile = f.text("envFile")
+			s.OAuth = f.oauth("auth", "CLIENT_ID", "CLIENT_SECRET")
+			return s
+		},
+		variables: syntax{braces, editorVariable},
+		deferral:  Deferral{Why: "counted as sending every definition, though recent versions may load some on demand"},
+	}
+}

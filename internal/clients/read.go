@@ -1,0 +1,204 @@
+package clients
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"scrimp/internal/config"
+	"scrimp/internal/rawjson"
+)
+
+// TrustFlag is the flag that sets Machine.TrustProject.
+const TrustFlag = "trust-project"
+
+// reading is a Setup while it is being read.
+type reading struct {
+	Machine
+	*Setup
+	documents map[string]rawjson.Object
+	// alone says that no file is read but those already in documents.
+	alone   bool
+	pattern *regexp.Regexp // of the client's variables, or nil
+}
+
+// Read finds and reads the client's files.
+func (c *Client) Read(m Machine) *Setup {
+	r := c.newReading(m)
+	return r.read(c.files(r))
+}
+
+func (c *Client) newReading(m Machine) *reading {
+	r := &reading{Machine: m, Setup: &Setup{Client: c, Deferral: c.deferral}, documents: map[string]rawjson.Object{}}
+	r.Deferral.Why = cmp.Or(r.Deferral.Why, "it sends every definition")
+	if c.variables.pattern != "" {
+		r.pattern = regexp.MustCompile(c.variables.pattern)
+	}
+	return r
+}
+
+func (r *reading) read(files []File) *Setup {
+	for _, file := range files {
+		if file.Scope == ScopeProject && isUsers(file.Path, files) {
+			continue
+		}
+		file.Exists = r.alone || exists(file.Path)
+		r.Files = append(r.Files, file)
+		r.addEntries(file)
+	}
+	if r.Client.settings != nil {
+		r.Client.settings(r)
+	}
+	if r.Client.rules != nil {
+		r.Client.rules(r)
+	}
+	r.pickWinners()
+	for _, e := range r.Entries {
+		e.translate(nil)
+	}
+	return r.Setup
+}
+
+// isUsers reports whether a project's file is the user's too, as in the home folder.
+func isUsers(path string, files []File) bool {
+	return slices.ContainsFunc(files, func(f File) bool { return f.Scope == ScopeUser && sameFile(f.Path, path) })
+}
+
+func (r *reading) addEntries(file File) {
+	table := valueAt(r.document(file.Path), file.Key...)
+	if !rawjson.IsNull(table) && table.Kind() != '{' {
+		r.Problems = append(r.Problems, &config.Error{Path: file.Path, Key: strings.Join(file.Key, "."), Problem: "want an object of servers"})
+		return
+	}
+	byName := map[string]*Entry{}
+	for _, member := range rawjson.AsObject(table) {
+		e := byName[member.Name]
+		if e == nil { // of a name given twice the last counts, as in the clients
+			e = &Entry{Name: member.Name, File: file, Approved: file.Scope != ScopeProject || r.TrustProject, reading: r}
+			byName[e.Name], r.Entries = e, append(r.Entries, e)
+		}
+		e.Raw = rawjson.AsObject(member.Value)
+		e.effective = e.Raw
+	}
+}
+
+// serverName is the entry's name in scrimp, where a slash ends a server's name.
+func (e *Entry) serverName() string { return strings.ReplaceAll(e.clientName(), "/", "-") }
+
+// clientName is the name by which the client's settings and tool names know the entry.
+func (e *Entry) clientName() string {
+	if p := e.File.plugin; p != nil {
+		return "plugin:" + p.name + ":" + e.Name
+	}
+	return e.Name
+}
+
+// pickWinners leaves one entry of each name on. An entry that is not approved
+// wins over none that is, or a clone could hide the user's own server.
+func (r *reading) pickWinners() {
+	winners := map[string]*Entry{}
+	for _, approved := range []bool{true, false} {
+		for _, e := range r.Entries {
+			if e.Approved != approved || e.Off != "" {
+				continue
+			}
+			winner := winners[e.serverName()]
+			if winner == nil {
+				winners[e.serverName()] = e
+				continue
+			}
+			e.Off, e.Shadowed = fmt.Sprintf("the %s entry of the same name wins", winner.File.Scope), true
+			if r.Client.overlays && e.Approved {
+				winner.effective = overlay(e.Raw, winner.effective)
+				winner.Fixed = "it adds to an entry of the same name in " + e.File.Path
+			}
+		}
+	}
+}
+
+func overlay(base, over rawjson.Object) rawjson.Object {
+	for _, m := range over {
+		if under := base.Get(m.Name); under.Kind() == '{' && m.Value.Kind() == '{' {
+			m.Value = overlay(rawjson.AsObject(under), rawjson.AsObject(m.Value)).JSON()
+		}
+		base = base.With(m.Name, m.Value)
+	}
+	return base
+}
+
+// translate sets Server, and all that follows from the entry's own fields.
+func (e *Entry) translate(rewrite func(Variable) string) {
+	r := e.reading
+	f := &fields{Object: e.effective, entry: e, rewrite: rewrite}
+	e.Variables, e.Ask = nil, nil
+	s := r.Client.server(f)
+	s.Name = e.serverName()
+	if s.Disabled {
+		e.Off = cmp.Or(e.Off, "disabled")
+	}
+	if _, err := s.Check(); err != nil && f.elsewhere == "" {
+		f.fail("", err.Error())
+	}
+	if !s.Remote() && s.Cwd == "" && e.File.Project != "" && e.File.Project != r.Dir {
+		s.Cwd = config.Literal(e.File.Project)
+	}
+	r.applyRules(e, &s)
+	e.Server, e.Broken, s.Disabled = &s, f.fault != "", e.Off != ""
+
+	input := slices.IndexFunc(e.Variables, func(v Variable) bool { return v.Kind == Input })
+	switch {
+	case !e.Approved:
+		s.Held = fmt.Sprintf("it comes from the project's %s, and scrimp finds no approval in %s; if you trust the project, pass --%s",
+			e.File.Path, r.Client.Title, TrustFlag)
+	case e.Broken:
+		s.Held = e.File.Path + ": " + f.fault
+	case f.elsewhere != "":
+		s.Held = f.elsewhere
+	case input >= 0 && rewrite == nil:
+		s.Held = fmt.Sprintf("it needs %s, which only %s can fill in", e.Variables[input].Written, r.Client.Title)
+	}
+	e.Fixed = cmp.Or(fixedScopes(e.File), f.fault, f.elsewhere, e.Fixed)
+}
+
+func fixedScopes(file File) string {
+	switch file.Scope {
+	case ScopeManaged:
+		return "an administrator manages it"
+	case ScopePlugin:
+		return "it belongs to the plugin " + file.plugin.name
+	}
+	return ""
+}
+
+// switchOff turns off the entries that match, unless they are off already.
+func (r *reading) switchOff(why string, match func(*Entry) bool) {
+	for _, e := range r.Entries {
+		if e.Off == "" && match(e) {
+			e.Off = why
+		}
+	}
+}
+
+// approve approves the entries that match.
+func (r *reading) approve(match func(*Entry) bool) {
+	for _, e := range r.Entries {
+		e.Approved = e.Approved || match(e)
+	}
+}
+
+// named matches the entries that a list of the client's settings names.
+func named(names []string) func(*Entry) bool {
+	return func(e *Entry) bool { return slices.Contains(names, e.clientName()) }
+}
+
+// weakestFirst returns the files in the order in which their settings pile up.
+func (r *reading) weakestFirst() []File {
+	files := slices.Clone(r.Files)
+	if files == nil { // only the rules are being read
+		files = r.Client.files(r)
+	}
+	slices.Reverse(files)
+	return files
+}
