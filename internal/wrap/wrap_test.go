@@ -1,0 +1,59 @@
+package wrap
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"scrimp/internal/config"
+)
+
+func TestParseKnowsScrimp(t *testing.T) {
+	for line, want := range map[string]bool{
+		"scrimp serve":                             true,
+		`C:\bin\Scrimp.exe serve --http :1`:        true,
+		"go run ./cmd/scrimp serve":                true,
+		"renamed serve --only a --for zed -- node": true,
+		"other serve --config x":                   false,
+		"node /srv/scrimp/index.js serve":          false,
+		"scrimp demo":                              false,
+	} {
+		words := strings.Fields(line)
+		if got := Parse(words[0], words[1:]) != nil; got != want {
+			t.Errorf("%s: got %v", line, got)
+		}
+	}
+}
+
+func TestArgsParseBack(t *testing.T) {
+	want := &Flags{Only: "-My Files", For: "codex", Trim: true, Env: []string{"A", "B"}, Command: []string{"x", "serve", "--only", "--", ""}}
+	if diff := cmp.Diff(want, Parse("scrimp", want.Args())); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestOpenRemote(t *testing.T) {
+	in, err := Open(&config.Server{
+		Name: "wiki", Command: "scrimp", Args: strings.Fields("serve --only wiki --remote sse"), Held: "unapproved",
+		Env: config.Env{URLVar: {Text: "${URL}"}, HeaderPrefix + "1": {Text: "X-Key: a: b"}},
+	})
+	want := []*config.Server{{Name: "wiki", Type: config.SSE, URL: "${URL}", Headers: map[string]string{"X-Key": "a: b"}, Held: "unapproved"}}
+	if diff := cmp.Diff(want, in.Servers); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
+
+func TestOpenGateway(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "cursor.json")
+	if err := os.WriteFile(file, []byte(`{"deny": ["db/drop"], "mcpServers": {"db": {"command": "${SCRIMP_VAR_dir}/db"}}}`), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	in, err := Open(&config.Server{Command: "scrimp", Args: []string{"serve", "--config", file}, Env: config.Env{"SCRIMP_VAR_dir": {Text: "/src"}}})
+	want := &Inside{Style: Gateway, ConfigFile: file, Deny: []string{"db/drop"}, Servers: []*config.Server{{Name: "db", Command: "/src/db"}}}
+	if diff := cmp.Diff(want, in); err != nil || diff != "" {
+		t.Error(err, diff)
+	}
+}
