@@ -19,10 +19,21 @@ func LooksSecret(name string) bool {
 		func(word string) bool { return strings.Contains(name, word) })
 }
 
-// Secrets returns every text of the entry that may be a credential, and the
-// inherited variables whose names say that they are. Paths, package names and
-// short plain words are spared, since a message needs them to say what went wrong.
+// Secrets returns OwnSecrets, and the inherited variables whose names say that they are secret.
 func (x *Expanded) Secrets() safetext.Secrets {
+	c := collector{x.OwnSecrets()}
+	for _, entry := range os.Environ() {
+		if name, value, _ := strings.Cut(entry, "="); LooksSecret(name) && !isPath(value) {
+			c.add("env "+name, name, value)
+		}
+	}
+	return c.found
+}
+
+// OwnSecrets returns every text of the entry that may be a credential. Paths,
+// scoped packages and short plain words are spared, since a message needs them
+// to say what went wrong.
+func (x *Expanded) OwnSecrets() safetext.Secrets {
 	var c collector
 	for name, value := range x.Env {
 		c.add("env "+name, name, value.Text)
@@ -44,11 +55,6 @@ func (x *Expanded) Secrets() safetext.Secrets {
 	c.add("client secret", "secret", x.OAuth.ClientSecret)
 	for _, value := range x.Values {
 		c.add("variable", "", value)
-	}
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); LooksSecret(name) && !isPath(value) {
-			c.add("env "+name, name, value)
-		}
 	}
 	return c.found
 }

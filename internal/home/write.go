@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // WriteCache replaces a file that can be rebuilt. A reader sees the old bytes
@@ -44,4 +45,14 @@ func replace(path string, data []byte, mode fs.FileMode, durable bool) error {
 		_ = os.Remove(temp.Name())
 	}
 	return err
+}
+
+// Prune removes the files of a cache folder that were last written longer ago than age.
+func Prune(dir string, age time.Duration) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > age {
+			_ = os.Remove(filepath.Join(dir, entry.Name()))
+		}
+	}
 }

@@ -33,6 +33,11 @@ func NewLineReader(r io.Reader) *LineReader {
 	return &LineReader{in: bufio.NewReaderSize(r, 64<<10), limit: MaxMessage}
 }
 
+// NewShortLineReader returns a reader with its own limit, and a small buffer.
+func NewShortLineReader(r io.Reader, limit int) *LineReader {
+	return &LineReader{in: bufio.NewReaderSize(r, 4<<10), limit: limit}
+}
+
 // Next returns the next line without its end. The caller may keep it.
 func (r *LineReader) Next() ([]byte, error) {
 	if r.skipping {
@@ -120,7 +125,7 @@ type EventReader struct {
 // NewEventReader returns a reader of events up to MaxMessage long.
 func NewEventReader(r io.Reader) *EventReader {
 	// There is a reader for each request, so its buffer is small.
-	return &EventReader{lines: &LineReader{in: bufio.NewReaderSize(r, 8<<10), limit: MaxMessage + len("data: ")}}
+	return &EventReader{lines: NewShortLineReader(r, MaxMessage+len("data: "))}
 }
 
 // Next returns the next event that has data.

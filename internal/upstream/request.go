@@ -1,0 +1,174 @@
+package upstream
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"scrimp/internal/config"
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+)
+
+// maxRounds is the most times that a modern server can ask for input in one request.
+const maxRounds = 32
+
+// Request is a client's request to one server.
+type Request struct {
+	Method string
+	// Params are without the modern era's keys of _meta.
+	Params rawjson.Object
+	// Peer gets the request's progress, logs and questions. When nil, the client's own does.
+	Peer Peer
+	// Relay says that the peer takes a modern server's input_required result as it
+	// is, and will itself repeat the request. Otherwise the peer is asked.
+	Relay bool
+}
+
+// Request sends a request, and starts the server if need be. The server's own
+// error is a *protocol.Error, and one that kept it from answering a *Failure.
+func (c *Client) Request(ctx context.Context, s *Server, req Request) (rawjson.Value, error) {
+	l, peer := c.link(s), cmp.Or(req.Peer, c.peer)
+	v := l.enter(c, peer, true)
+	defer l.leave(v)
+	for retried := false; ; retried = true {
+		conn, err := l.open(ctx, peer.Declared())
+		if err != nil {
+			return nil, err
+		}
+		result, err := conn.request(ctx, req, v)
+		switch {
+		case errors.Is(err, errNotSent) && !retried:
+		case err == nil || ctx.Err() != nil || errors.As(err, new(*protocol.Error)):
+			return result, err
+		default:
+			failure := newFailure(s, conn, err)
+			failure.MayHaveRun = !errors.Is(err, errNotSent) && !neverArrived(err)
+			return nil, failure
+		}
+	}
+}
+
+func (c *conn) request(ctx context.Context, req Request, v *visit) (rawjson.Value, error) {
+	if limit := config.Seconds(c.config.CallTimeoutSeconds); limit > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, limit, fmt.Errorf("it gave no answer within %v (callTimeoutSeconds)", limit))
+		defer cancel()
+	}
+	if c.modern() {
+		return c.rounds(ctx, req, v)
+	}
+	if req.Params.Has("requestState") {
+		return nil, protocol.Errorf(protocol.CodeInvalidParams, "the requestState is unknown or has expired; make the request afresh")
+	}
+	c.awaitRoots(ctx)
+	c.setLogLevel(ctx, v.peer.Declared().LogLevel)
+	if req.Params.Has("inputResponses") {
+		req.Params = req.Params.Without("inputResponses")
+	}
+	return c.roundTrip(ctx, req.Method, req.Params, &call{visit: v})
+}
+
+// rounds repeats a modern request for as long as the server asks for input.
+func (c *conn) rounds(ctx context.Context, req Request, v *visit) (rawjson.Value, error) {
+	params, header := req.Params, c.headers(req)
+	for round := range maxRounds {
+		declared := v.peer.Declared()
+		declared.Capabilities = c.link.passable(declared.Capabilities)
+		raw, err := c.roundTrip(ctx, req.Method, modernParams(params, declared), &call{visit: v, header: header})
+		if errors.Is(err, errNotSent) && round > 0 {
+			return nil, errors.New("it ended between two rounds of one request")
+		}
+		if err != nil {
+			return nil, err
+		}
+		result := protocol.WithMeta(rawjson.AsObject(raw), protocol.MetaServerInfo, nil)
+		if result.Text("resultType") != protocol.InputRequired {
+			return result.Without("resultType").JSON(), nil
+		}
+		if req.Relay {
+			return result.JSON(), nil
+		}
+		answers, err := answer(ctx, v.peer, result.Object("inputRequests"), round)
+		if err != nil {
+			return nil, err
+		}
+		params = req.Params.With("inputResponses", answers).With("requestState", result.Get("requestState"))
+	}
+	return nil, fmt.Errorf("it asked for input %d times in one request", maxRounds)
+}
+
+func answer(ctx context.Context, peer Peer, requests rawjson.Object, round int) (rawjson.Value, error) {
+	if len(requests) == 0 { // the server only wants to be asked again
+		sleep(ctx, time.Duration(round)*50*time.Millisecond)
+		return nil, context.Cause(ctx)
+	}
+	for _, m := range requests {
+		request := rawjson.AsObject(m.Value)
+		if lacking := peer.Declared().Lacks(request.Text("method"), request.Get("params")); lacking != "" {
+			return nil, fmt.Errorf("it needs %s, which the client does not offer", lacking)
+		}
+	}
+	answers, err := peer.Ask(ctx, requests)
+	if err != nil {
+		return nil, errors.New("it asked for input, and the client gave none: " + err.Error())
+	}
+	return answers.JSON(), nil
+}
+
+func modernParams(params rawjson.Object, declared protocol.Declared) rawjson.Object {
+	meta := append(params.Object("_meta"),
+		rawjson.Member{Name: protocol.MetaVersion, Value: rawjson.Quote(protocol.Modern)},
+		rawjson.Member{Name: protocol.MetaCapabilities, Value: declared.Capabilities.JSON()},
+		rawjson.Member{Name: protocol.MetaClientInfo, Value: clientInfo()})
+	if declared.LogLevel != "" {
+		meta = append(meta, rawjson.Member{Name: protocol.MetaLogLevel, Value: rawjson.Quote(declared.LogLevel)})
+	}
+	return protocol.SetMeta(params, meta)
+}
+
+// headers returns what a modern request over HTTP repeats of its body.
+func (c *conn) headers(req Request) http.Header {
+	name, named := protocol.RequestName(req.Method, req.Params)
+	if !named || !c.config.Remote() {
+		return nil
+	}
+	header := http.Header{protocol.HeaderName: {protocol.EncodeHeader(name)}}
+	if tool := c.link.server.Catalog().Tool(name); tool != nil && req.Method == "tools/call" {
+		params, _ := protocol.ParamHeaders(tool.InputSchema) // a tool with wrong ones was not listed
+		for _, param := range params {
+			if value, ok := param.Value(req.Params.Get("arguments")); ok {
+				header.Set(param.Name, protocol.EncodeHeader(value))
+			}
+		}
+	}
+	return header
+}
+
+// own sends a request of scrimp's own, in the connection's era.
+func (c *conn) own(ctx context.Context, method string, params rawjson.Object, call *call) (rawjson.Value, error) {
+	if c.modern() {
+		params = modernParams(params, protocol.Declared{Capabilities: c.declared.Capabilities})
+	}
+	return c.roundTrip(ctx, method, params, call)
+}
+
+// setLogLevel keeps a legacy server at the level that the client last asked for.
+func (c *conn) setLogLevel(ctx context.Context, level string) {
+	if level == "" || c.modern() || !c.greeting.Load().offers("logging") {
+		return
+	}
+	c.mu.Lock()
+	same := c.logLevel == level
+	c.logLevel = level
+	c.mu.Unlock()
+	if !same {
+		ctx, cancel := context.WithTimeout(ctx, time.Second)
+		defer cancel()
+		// The gateway filters by level too, so a refusal loses little.
+		_, _ = c.own(ctx, "logging/setLevel", rawjson.Object{{Name: "level", Value: rawjson.Quote(level)}}, &call{})
+	}
+}
