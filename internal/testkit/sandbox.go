@@ -77,7 +77,9 @@ func NewSandbox(t testing.TB) *Sandbox {
 			t.Fatal(err)
 		}
 	}
-	s.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.Home, "TMPDIR=" + temp, "SCRIMP_KEYRING=off"}
+	s.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + s.Home, "TMPDIR=" + temp}
+	// The keyring and clients' system-wide files do not follow HOME.
+	s.Env = append(s.Env, "SCRIMP_KEYRING=off", "SCRIMP_SYSTEM_ROOT="+filepath.Join(root, "system"))
 	if runtime.GOOS == "windows" {
 		s.Env = append(s.Env, "USERPROFILE="+s.Home, "APPDATA="+s.Home, "LOCALAPPDATA="+s.Home, "SystemRoot="+os.Getenv("SystemRoot"))
 	}

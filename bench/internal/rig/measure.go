@@ -1,10 +1,7 @@
 package rig
 
 import (
-	"fmt"
-	"os"
 	"slices"
-	"strings"
 	"time"
 )
 
@@ -27,24 +24,4 @@ func Time(work func()) time.Duration {
 	start := time.Now()
 	work()
 	return time.Since(start)
-}
-
-// Memory is what one process holds, in MB of 10^6 bytes.
-type Memory struct {
-	Resident  float64
-	Private   float64 // mapped by no other process, which counts its program's pages when it runs alone
-	Anonymous float64 // backed by no file: what one more copy of the process costs
-}
-
-// MemoryOf reads a process's memory from /proc, so it needs Linux.
-func MemoryOf(pid int) Memory {
-	mb := map[string]float64{}
-	for line := range strings.Lines(string(Must(os.ReadFile(fmt.Sprintf("/proc/%d/smaps_rollup", pid))))) {
-		var name string
-		var kib float64
-		if _, err := fmt.Sscan(line, &name, &kib); err == nil {
-			mb[name] = kib * 1024 / 1e6
-		}
-	}
-	return Memory{Resident: mb["Rss:"], Private: mb["Private_Clean:"] + mb["Private_Dirty:"], Anonymous: mb["Anonymous:"]}
 }

@@ -96,7 +96,9 @@ type User struct {
 // NewUser makes a user with no config and a cold cache.
 func (r *Rig) NewUser() *User {
 	home := Must(os.MkdirTemp(r.Dir, "home-"))
-	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + r.Dir, "SCRIMP_HOME=" + home, "SCRIMP_KEYRING=off"}
+	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TMPDIR=" + r.Dir, "SCRIMP_HOME=" + home}
+	// The keyring and clients' system-wide files do not follow HOME.
+	env = append(env, "SCRIMP_KEYRING=off", "SCRIMP_SYSTEM_ROOT="+filepath.Join(home, "system"))
 	return &User{Home: home, Env: env, scrimp: r.Scrimp}
 }
 
