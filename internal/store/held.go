@@ -1,0 +1,58 @@
+package store
+
+import (
+	"slices"
+	"sync"
+)
+
+// MemoryLimit is the most bytes of results that a process holds because they
+// could not be stored. The oldest go first.
+const MemoryLimit = 64 << 20
+
+// maxHeld is how many of those results are remembered, gone or not.
+const maxHeld = 4096
+
+// held is the results that could not be stored, oldest first.
+type held struct {
+	sync.Mutex
+	limit   int64
+	size    int64
+	results []heldResult
+}
+
+type heldResult struct {
+	Result
+	body []byte
+}
+
+// add reports whether the result fits.
+func (h *held) add(r Result, body []byte) bool {
+	if r.size > h.limit {
+		return false
+	}
+	h.Lock()
+	defer h.Unlock()
+	if len(h.results) == maxHeld {
+		h.size -= h.results[0].size
+		h.results = slices.Delete(h.results, 0, 1)
+	}
+	h.size += r.size
+	for i := 0; h.size > h.limit; i++ {
+		old := &h.results[i]
+		h.size -= old.size
+		old.size, old.body = 0, nil
+	}
+	h.results = append(h.results, heldResult{r, body})
+	return true
+}
+
+func (h *held) get(id string) (Result, []byte, bool) {
+	h.Lock()
+	defer h.Unlock()
+	for i := range h.results {
+		if r := &h.results[i]; r.ID == id {
+			return r.Result, r.body, true
+		}
+	}
+	return Result{}, nil, false
+}

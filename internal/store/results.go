@@ -1,0 +1,116 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"database/sql"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+)
+
+// IDLength is the length of a result's id: 80 random bits, in lower-case base32.
+const IDLength = 16
+
+// Result describes a stored result.
+type Result struct {
+	ID           string
+	Caller       string // the only one who can read it
+	Server, Tool string
+	// Parent is the result that this one was drawn from, and Query names how.
+	Parent, Query string
+
+	size    int64
+	created time.Time
+}
+
+var (
+	// ErrUnknown is the answer to an id that was never given to this caller.
+	ErrUnknown = errors.New("no such result")
+	// ErrExpired is the answer to the id of a result that is no longer kept.
+	ErrExpired = errors.New("the result has expired")
+)
+
+// NewID returns an id that cannot be guessed.
+func NewID() string { return strings.ToLower(rand.Text()[:IDLength]) }
+
+// transferTimeout is the longest that moving a body takes.
+func transferTimeout(size int64) time.Duration {
+	return queryTimeout + time.Duration(size>>20)*time.Second/2
+}
+
+// Save stores a result for every process. When that fails, err says why, and
+// held says whether this process keeps it in memory instead. The body must not
+// change afterwards.
+func (s *Store) Save(ctx context.Context, r Result, body []byte) (held bool, err error) {
+	r.size, r.created = int64(len(body)), s.now()
+	if err = s.save(ctx, r, body); err != nil {
+		return s.held.add(r, body), err
+	}
+	if s.unswept.Add(r.size) > s.resultMax/64 {
+		_ = s.sweep(ctx) // what is left goes next time
+	}
+	return false, nil
+}
+
+func (s *Store) save(ctx context.Context, r Result, body []byte) error {
+	if r.size > s.resultMax {
+		return fmt.Errorf("it is larger than resultStoreMB (%d)", s.resultMax>>20)
+	}
+	return s.write(ctx, transferTimeout(r.size), func(ctx context.Context, db *sql.DB) error {
+		// The row goes first, so that a crash leaves no body that a sweep cannot find.
+		_, err := db.ExecContext(ctx, s.backend.dialect(`INSERT INTO results (id, caller, server, tool, parent, query, created, size)
+			VALUES `+placeholders(1, 8)),
+			r.ID, storable(r.Caller), storable(r.Server), storable(r.Tool), r.Parent, storable(r.Query), r.created.UnixMicro(), r.size)
+		if err != nil {
+			return err
+		}
+		if err = s.backend.writeBody(ctx, db, r.ID, body); err != nil {
+			_ = s.expire(ctx, db, r.ID) // a part of it would only fill the disk
+		}
+		return err
+	})
+}
+
+// Result describes one of a caller's results. With ErrExpired it still does.
+func (s *Store) Result(ctx context.Context, caller, id string) (Result, error) {
+	r, _, found := s.held.get(id)
+	if found = found && r.Caller == caller; !found {
+		r = Result{ID: id, Caller: caller}
+		err := s.rows(ctx, queryTimeout, `SELECT server, tool, parent, query, created, size FROM results WHERE id = ? AND caller = ?`,
+			[]any{storable(id), storable(caller)}, func(row *sql.Rows) error {
+				var created int64
+				err := row.Scan(&r.Server, &r.Tool, &r.Parent, &r.Query, &created, &r.size)
+				r.created, found = time.UnixMicro(created), true
+				return err
+			})
+		if err != nil {
+			return Result{}, err
+		}
+	}
+	switch {
+	case !found:
+		return Result{}, ErrUnknown
+	case r.size == 0 || s.now().Sub(r.created) > s.resultTTL:
+		return r, ErrExpired
+	}
+	return r, nil
+}
+
+// Body returns the bytes of a result that Result has described. They must not
+// be changed. A body that is gone or cut short has expired.
+func (s *Store) Body(ctx context.Context, r Result) ([]byte, error) {
+	_, body, found := s.held.get(r.ID)
+	var err error
+	if !found {
+		err = s.read(ctx, transferTimeout(r.size), func(ctx context.Context, db *sql.DB) (err error) {
+			body, err = s.backend.readBody(ctx, db, r.ID)
+			return err
+		})
+	}
+	if err == nil && int64(len(body)) != r.size {
+		return nil, ErrExpired
+	}
+	return body, err
+}

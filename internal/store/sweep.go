@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+const (
+	// tidyEvery is how often a busy process removes what has grown old.
+	tidyEvery = 10 * time.Minute
+	// rememberFor is how long past its end a result's tool can be named, and an
+	// idle budget's row stays.
+	rememberFor = 30 * 24 * time.Hour
+)
+
+// sweep expires the results that are too old, and the oldest of those that
+// together pass the size limit.
+func (s *Store) sweep(ctx context.Context) error {
+	s.unswept.Store(0)
+	var ids []string
+	err := s.rows(ctx, queryTimeout, `SELECT id FROM
+		(SELECT id, created, sum(size) OVER (ORDER BY created DESC, id) AS total FROM results WHERE size > 0) AS live
+		WHERE created < ? OR total > ?`,
+		[]any{s.now().Add(-s.resultTTL).UnixMicro(), s.resultMax}, func(row *sql.Rows) error {
+			var id string
+			err := row.Scan(&id)
+			ids = append(ids, id)
+			return err
+		})
+	for i := 0; i < len(ids) && err == nil; i++ {
+		err = s.write(ctx, queryTimeout, func(ctx context.Context, db *sql.DB) error { return s.expire(ctx, db, ids[i]) })
+	}
+	return err
+}
+
+// expire removes a result's body, and leaves its row to say so.
+func (s *Store) expire(ctx context.Context, db *sql.DB, id string) error {
+	if err := s.backend.removeBody(ctx, db, id); err != nil {
+		return err
+	}
+	_, err := db.ExecContext(ctx, s.backend.dialect(`UPDATE results SET size = 0 WHERE id = ?`), id)
+	return err
+}
+
+// tidy removes everything that has grown old.
+func (s *Store) tidy(ctx context.Context) error {
+	now := s.now()
+	return errors.Join(
+		s.sweep(ctx),
+		s.exec(ctx, `DELETE FROM results WHERE size = 0 AND created < ?`, now.Add(-s.resultTTL-rememberFor).UnixMicro()),
+		s.exec(ctx, `DELETE FROM budgets WHERE updated < ?`, now.Add(-s.idle-rememberFor).UnixMicro()),
+		s.exec(ctx, `DELETE FROM uses WHERE time < ?`, now.Add(-recordAge).UnixMicro()),
+	)
+}
