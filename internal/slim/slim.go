@@ -12,9 +12,12 @@
 package slim
 
 import (
+	"slices"
+
 	"scrimp/internal/catalog"
 	"scrimp/internal/config"
 	"scrimp/internal/rawjson"
+	"scrimp/internal/slim/prose"
 )
 
 // Options are one server's settings. The zero value changes nothing.
@@ -33,9 +36,18 @@ func OptionsOf(s *config.Server) Options {
 // Apply returns the definitions to list for one server's tools, in their
 // order. The caller leaves out denied tools, so that no merged tool offers one.
 func Apply(tools []*catalog.Tool, o Options) []*catalog.Tool {
-	out := make([]*catalog.Tool, len(tools))
-	for i, t := range tools {
-		out[i] = t
+	out := slices.Clone(tools)
+	if o.Trim {
+		texts := make([]string, len(tools))
+		for i, t := range tools {
+			texts[i] = t.Description
+		}
+		boilerplate := prose.FindBoilerplate(texts)
+		for i, t := range tools {
+			out[i] = trimmed(t, boilerplate)
+		}
+	}
+	for i, t := range out {
 		if text, ok := o.Descriptions[t.Name]; ok {
 			out[i] = rebuilt(t, t.Fields.With("description", rawjson.Quote(text)))
 		}

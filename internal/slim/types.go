@@ -8,7 +8,6 @@ import (
 	"unicode"
 
 	"scrimp/internal/rawjson"
-	"scrimp/internal/safetext"
 )
 
 // maxDefaultBytes is the longest default that a signature shows.
@@ -274,7 +273,3 @@ func identifier(name string) string {
 	return name
 }
 
-// fieldNote returns the unit or format of a value, which its type cannot say.
-func fieldNote(_ string, s rawjson.Object) string {
-	return safetext.Cut(safetext.Line(s.Text("format")), 20)
-}

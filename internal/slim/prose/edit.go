@@ -1,0 +1,163 @@
+package prose
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+func pattern(expr string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expr) })
+}
+
+var (
+	// Emphasis starts at a word, which tells it from a glob such as **/*.go.
+	emphasis = pattern("(^|[\\s(])\\*\\*([\\pL\\pN`\"'](?:[^*]*[^*/\\s])?)\\*\\*")
+	link     = pattern(`(^|[\s(])\[([^\[\]]+)\]\((?:https?|ref):[^\s()]+\)`)
+
+	opener     = pattern(`^(?i:this (?:tool|function|endpoint|parameter|method) (?:(?:is used|can be used|allows you|enables you) to |lets you |will )?)`)
+	puffery    = pattern(`(?i)\b(?:(an?|the) )?(?:(?:powerful|comprehensive|seamless(?:ly)?|effortless(?:ly)?|amazing|revolutionary|blazing(?:ly)?[- ]fast|lightning[- ]fast|world-class|best-in-class|industry-leading|cutting-edge|state-of-the-art|enterprise-grade|award-winning)(?:,| and)? )+(\pL)`)
+	optionally = pattern(`(?i)^optional[.:]? |, optional\b| \(optional\)|\boptional(?:,| -) `)
+	defaultsTo = pattern(`(?i)(?:^|,? |\()(?:the )?default(?: value)?(?:s to| is|:| =)? (?:boolean )?['"` + "`" + `]?([^\s'"` + "`" + `()]*[^\s'"` + "`" + `().,;])['"` + "`" + `]?(?: if not (?:specified|provided))?(\)|\.?$)`)
+	literalFor = pattern(`(?i),? \(?(?:such as|for example|e\.g\.|like)[,:]? (?:when )?[\[{]`)
+	examples   = pattern(`(?i)((?:such as|for example|examples?|e\.g\.)[,:]? ` + quoted + `, ` + quoted + `)(?:(?:,|,? or|,? and) ` + quoted + `)+(?:,? etc\b)?`)
+	shapeOf    = pattern("(?i),? (?:it should be )?an array of objects, each object contains (?:an? `\\w+` field(?:,| and|, and)? ?)+")
+)
+
+const quoted = "(?:'[^']*'|\"[^\"]*\"|`[^`]*`)"
+
+// plain takes Markdown's emphasis and link addresses out of a line.
+func plain(line string) string {
+	if strings.Contains(line, "**") {
+		line = emphasis().ReplaceAllString(line, "$1$2")
+	}
+	if strings.Contains(line, "](") {
+		line = link().ReplaceAllString(line, "$1$2")
+	}
+	return line
+}
+
+// withoutOpener turns "This tool lists projects" into "Lists projects".
+func withoutOpener(s string) string {
+	if !strings.HasPrefix(s, "This ") {
+		return s
+	}
+	rest := opener().ReplaceAllString(s, "")
+	verb, _, _ := strings.Cut(rest, " ")
+	if rest == s || verb == "is" || verb == "has" || len(s)-len(rest) <= len("This parameter ") && !strings.HasSuffix(verb, "s") {
+		return s
+	}
+	return capitalized(rest)
+}
+
+// withoutPuffery drops the adjectives and adverbs that only praise.
+func withoutPuffery(s string, cues cue) string {
+	if cues&praise == 0 && !strings.Contains(s, "omprehensive") {
+		return s
+	}
+	edited := puffery().ReplaceAllStringFunc(s, func(match string) string {
+		parts := puffery().FindStringSubmatch(match)
+		article, letter := parts[1], parts[2]
+		switch {
+		case article == "":
+			return letter
+		case strings.EqualFold(article, "the"):
+			return article + " " + letter
+		case strings.ContainsAny(letter, "aeioAEIO"):
+			return article[:1] + "n " + letter
+		}
+		return article[:1] + " " + letter
+	})
+	if edited[0] != s[0] {
+		return capitalized(edited)
+	}
+	return edited
+}
+
+// withoutExtraExamples keeps the first two of a row of quoted examples, unless the others show a format.
+func withoutExtraExamples(s string, cues cue) string {
+	if cues&example == 0 && !strings.Contains(s, "such as") {
+		return s
+	}
+	return examples().ReplaceAllStringFunc(s, func(match string) string {
+		kept := examples().FindStringSubmatch(match)[1]
+		if dropped := match[len(kept):]; cuesOf(dropped)&measure != 0 || strings.ContainsAny(dropped, ":=<>@*") {
+			return match
+		}
+		return kept
+	})
+}
+
+// withoutDefault drops "default is 600" where the schema says the same.
+func withoutDefault(s, value string) string {
+	if value == "" || !strings.Contains(s, "efault") {
+		return s
+	}
+	at := defaultsTo().FindStringSubmatchIndex(s)
+	if at == nil || s[at[2]:at[3]] != value {
+		return s
+	}
+	before, after := s[:at[0]], s[at[4]:]
+	switch {
+	case s[at[0]] == '(' && strings.HasPrefix(after, ")"):
+		return strings.TrimSpace(before) + after[1:]
+	case before == "":
+		return ""
+	case s[at[0]] == ',':
+		return before + after
+	}
+	return s
+}
+
+// withoutLiterals drops sample objects, and the fields that they have, where the schema spells out their shape.
+func withoutLiterals(s string) string {
+	if strings.Contains(s, "each object") {
+		s = shapeOf().ReplaceAllString(s, "")
+	}
+	var b strings.Builder
+	for strings.Contains(s, "{") {
+		at := literalFor().FindStringIndex(s)
+		if at == nil {
+			break
+		}
+		end := at[1] - 1 + enclosed(s[at[1]-1:])
+		literal := s[at[1]-1 : end]
+		if !strings.Contains(literal, "{") || cuesOf(literal)&measure != 0 || strings.Contains(s[at[0]:at[1]], "(") {
+			b.WriteString(s[:at[1]])
+			s = s[at[1]:]
+			continue
+		}
+		b.WriteString(s[:at[0]])
+		s = s[end:]
+	}
+	return b.String() + s
+}
+
+// withoutType drops the opening words that say what the schema's type does.
+func withoutType(s, kind string) string {
+	prefixes := []string{"The ", "An ", "A "}
+	switch kind {
+	case "boolean":
+		prefixes = append(prefixes, "Whether to ", "Whether or not to ", "If true, ", "When true, ", "Set to true to ")
+	case "array":
+		prefixes = append(prefixes, "Array of ", "List of ")
+	}
+	for _, prefix := range prefixes {
+		if rest, ok := strings.CutPrefix(s, prefix); ok && rest != "" {
+			s = capitalized(rest)
+		}
+	}
+	return s
+}
+
+// capitalized starts s with a capital, unless its first word is spelled like code.
+func capitalized(s string) string {
+	word, _, _ := strings.Cut(s, " ")
+	if word == "" || strings.ContainsFunc(strings.TrimRight(word, ".,:"), func(r rune) bool { return !unicode.IsLower(r) && r != '-' }) {
+		return s
+	}
+	first, size := utf8.DecodeRuneInString(s)
+	return string(unicode.ToUpper(first)) + s[size:]
+}

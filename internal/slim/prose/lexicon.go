@@ -1,0 +1,138 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+)
+
+// cue is a set of things that a sentence's words show it to be.
+type cue uint16
+
+const (
+	danger   cue = 1 << iota // harm that a call can do
+	rule                     // what must or must not be done, a limit or a default
+	measure                  // a unit or an exact format
+	notation                 // a format that is worth naming once, such as JSON
+	advice                   // when to use the tool
+	praise
+	example
+	pointer // to documentation elsewhere
+
+	vital = danger | rule | measure
+)
+
+// longestPhrase is the most words in a phrase of the lexicon.
+const longestPhrase = 4
+
+var lexicon = sync.OnceValue(func() map[string]cue {
+	table := map[string]cue{}
+	for c, phrases := range map[cue]string{
+		danger: `warning, warnings, warn, caution, careful, carefully, beware, danger, dangerous, destructive, destroys, unsafe,
+			irreversible, irreversibly, irrevocable, irrevocably, undone, undo, unrecoverable, be recovered, be restored, be reversed,
+			permanent, permanently, forever, for good, overwrite, overwrites, overwritten, overwriting, data loss, be lost, are lost, is lost,
+			wipes, erases, also deletes, also removes, be deleted, be removed, deprecated, billed, billable, incurs, charges, charged,
+			real money, side effect, side effects, guardrails, risk, risky,
+			advertencia, cuidado, aviso, deshacer, desfazer, desfeita, irreversível, permanentemente, atenção, atención, attention,
+			avertissement, irréversible, définitivement, achtung, warnung, vorsicht, rückgängig, unwiderruflich, dauerhaft, attenzione`,
+		rule: `must, mustn, never, always, only, not, cannot, can t, don t, doesn t, won t, isn t, no longer, should, shouldn, avoid, unless,
+			except, instead, required, requires, require, requirements, mandatory, needs to, need to be, make sure, important, critical,
+			prerequisites, prerequisite, mistakes, unsupported, limitation, limitations, limited, limits, limit of, limit is, rate limit,
+			max, maximum, min, minimum, at most, at least, up to, or fewer, or less, more than, exceed, exceeds, capped, quota, exactly,
+			mutually exclusive, either, truncated, truncates, expires, expire, ignored, rejected, fail, fails, replaces, precedence,
+			confirm, confirmation, sensitive, insensitive, confidential, cost, costs, credit, credits, expensive, slow, slower,
+			default, defaults, omit, omitted, inclusive, exclusive, call this first, tool first, first before, before calling, before using,
+			no se, nunca, debe, não, deve, pas, jamais, doit, nicht, kein, keine, nie, muss, nur`,
+		measure: `ms, millisecond, milliseconds, microseconds, nanoseconds, sec, secs, seconds, per second, minute, minutes, hour, hours,
+			days, weeks, months, years, byte, bytes, kb, mb, gb, tb, kib, mib, gib, kilobytes, megabytes, gigabytes, px, pixel, pixels, dpi,
+			meter, meters, metres, km, kilometers, kilometres, miles, cm, mm, inches, feet, kg, kilograms, grams, pounds, liters, litres,
+			degrees, radians, celsius, fahrenheit, hz, percent, percentage, cents, dollars, usd, eur, characters, chars, unit, units,
+			iso, iso8601, rfc, rfc3339, utc, epoch, unix, posix, iana, yyyy, hh, e 164, bcp, base64, uuid, guid, hex, rgb, rgba, utf, mime,
+			cron, regex, regular expression, glob, semver, comma, commas, separated, delimited, encoded, escaped, lowercase, uppercase,
+			0 based, 1 based, zero based, 0 indexed, 1 indexed, absolute, relative, format, formats, formatted, syntax, of the form`,
+		notation: `json, yaml, xml, csv, html, markdown, sql, jql, timestamp, timestamps, timezone, tokens`,
+		advice: `use this, use it, use when, use for, use after, use before, use to, use the, to use, call this, use cases, best for, best used,
+			useful when, prefer, preferred, recommended, guidance, usage, tips`,
+		praise: `powerful, amazing, awesome, incredible, incredibly, revolutionary, ultimate, blazing, blazingly, lightning, seamless, seamlessly,
+			effortless, effortlessly, world class, best in class, industry leading, cutting edge, state of the art, enterprise grade,
+			award winning, game changing, game changer, next generation, unparalleled, unmatched, unrivaled, supercharge, supercharges,
+			unleash, delightful, magical, trusted by, loved by, you ll love, will love, fastest, most reliable, most advanced, easiest,
+			easy to use, with ease, perfect for, great for, ideal for, essential for, useful for, helpful for, feel free, productivity`,
+		example: `example, examples, e g, for instance, sample`,
+		pointer: `for more details, for more information, for more info, learn more, read more, see the docs, see the documentation`,
+	} {
+		for phrase := range strings.SplitSeq(phrases, ",") {
+			table[strings.TrimSpace(phrase)] |= c
+		}
+	}
+	return table
+})
+
+// Warnings and negations in scripts whose words are not set apart, or take affixes.
+const (
+	foreignDangers = "⚠ 🚨 ❗ 警告 注意 危险 危險 永久 不可 无法 無法 撤销 元に戻 取り消 完全に削除 경고 주의 영구 되돌 " +
+		"تحذير تنبيه التراجع نهائي خطر אזהרה вниман предупрежд осторожн необратим безвозвратн навсегда चेतावनी คำเตือน"
+	foreignRules = "必须 必須 不能 不要 请勿 禁止 最多 单位 格式 単位 形式 ません 秒 반드시 없습 마세요 형식 단위 " +
+		"يجب يمكن فقط صيغة تنسيق ثاني ثوان нельзя должен должн только формат секунд"
+)
+
+// cuesOf reads a sentence's cues from its words.
+func cuesOf(text string) cue {
+	var found cue
+	print, table := fingerprint(text), lexicon()
+	var starts []int // of the last few words
+	at := 0
+	for word := range strings.SplitSeq(print, " ") {
+		if starts = append(starts, at); len(starts) > longestPhrase {
+			starts = starts[1:]
+		}
+		at += len(word) + 1
+		for _, start := range starts {
+			found |= table[print[start:at-1]]
+		}
+		// A unit can hang on its number, as in 500ms.
+		found |= table[strings.TrimLeftFunc(word, unicode.IsDigit)] & measure
+	}
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		lower := strings.ToLower(text)
+		holds := func(mark string) bool { return strings.Contains(lower, mark) }
+		if slices.ContainsFunc(strings.Fields(foreignDangers), holds) {
+			found |= danger
+		}
+		if slices.ContainsFunc(strings.Fields(foreignRules), holds) {
+			found |= rule
+		}
+	}
+	return found
+}
+
+func wordSet(list string) func() map[string]bool {
+	return sync.OnceValue(func() map[string]bool {
+		set := map[string]bool{}
+		for word := range strings.FieldsSeq(list) {
+			set[word] = true
+		}
+		return set
+	})
+}
+
+// fillers are the words that say nothing about a tool or a parameter.
+var fillers = wordSet(`a an the of to for in on at by with and as is are be been being it its s this that these those which you your
+	will can may use used using tool parameter param argument value values specific specified specify specifies given provided
+	whether set sets optional optionally unique existing perform performs containing contains representing associated about
+	information details detailed data available possible allowed valid options option following supported one`)
+
+// synonyms maps words to the stem of another that means the same here.
+var synonyms = sync.OnceValue(func() map[string]string {
+	table := map[string]string{}
+	for group := range strings.SplitSeq(`id ids identifier identifiers, repo repos repository repositories, max maximum, min minimum,
+		org orgs organization organizations, dir directory directories, config configuration, num number, url urls,
+		get gets retrieve retrieves retrieved fetch fetches return returns returned, creat create creates new`, ",") {
+		words := strings.Fields(group)
+		for _, word := range words {
+			table[word] = words[0]
+		}
+	}
+	return table
+})

@@ -1,0 +1,147 @@
+package slim
+
+import (
+	"slices"
+	"strings"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/slim/prose"
+)
+
+// trimmed returns a tool with shorter texts and a schema that accepts the same inputs.
+func trimmed(t *catalog.Tool, boilerplate prose.Boilerplate) *catalog.Tool {
+	found := surveyOf(t.InputSchema)
+	fields := t.Fields
+	context := prose.Tool{Name: t.Name, Boilerplate: boilerplate}
+	if found.sound {
+		around := prose.VocabularyOf(t.Server, t.Name)
+		if sentences := prose.Sentences(t.Description); len(sentences) > 0 && len(sentences[0]) < maxLead {
+			around.Add(sentences[0])
+		}
+		schema := schemaTrimmer{found}.trim(t.InputSchema, "", []prose.Vocabulary{around}, true)
+		fields = fields.With("inputSchema", schema)
+		context.Parameters, context.FreeForm = surveyOf(schema).descriptions, found.freeForm
+	}
+	if t.Description != "" {
+		fields = fields.With("description", rawjson.Quote(context.Trim(t.Description)))
+	}
+	return rebuilt(t, fields)
+}
+
+// maxLead is the longest first sentence whose words a parameter need not repeat, in bytes.
+const maxLead = 120
+
+type schemaTrimmer struct{ *survey }
+
+// trim shortens the schema of the parameter called name.
+func (t schemaTrimmer) trim(schema rawjson.Value, name string, around []prose.Vocabulary, root bool) rawjson.Value {
+	s := rawjson.AsObject(schema)
+	if s == nil {
+		return schema
+	}
+	inside := append(slices.Clip(around), prose.VocabularyOf(name))
+	s = mapSubschemas(s, func(keyword, child string, sub rawjson.Value) rawjson.Value {
+		switch {
+		case root && isDefinitions(keyword) && !t.used[[2]string{keyword, child}]:
+			return nil
+		case child == "":
+			return t.trim(sub, name, around, false)
+		}
+		return t.trim(sub, child, inside, false)
+	})
+	if !t.fixed {
+		s = simplified(s)
+	}
+	if !s.Has("description") && !prose.Restates(s.Text("title"), inside...) && !root {
+		s = s.With("description", s.Get("title"))
+	}
+	if s.Has("description") {
+		s = s.With("description", optionalText(parameterOf(name, s, around).Trim(s.Text("description"))))
+	}
+	s = withShortExample(s)
+	return slices.DeleteFunc(s, func(m rawjson.Member) bool { return t.isIdle(m, root) }).JSON()
+}
+
+func parameterOf(name string, s rawjson.Object, around []prose.Vocabulary) prose.Parameter {
+	p := prose.Parameter{Name: name, Type: s.Text("type"), Around: around, Default: string(s.Get("default"))}
+	if text, ok := rawjson.Unquote(s.Get("default")); ok {
+		p.Default = text
+	}
+	items := s.Object("items")
+	p.Values = stringsOf(append(s.Array("enum"), items.Array("enum")...))
+	p.Structured = !isBlank(s.Get("properties")) || !isBlank(items.Get("properties"))
+	return p
+}
+
+// maxExample is the longest value that is kept of "examples", in bytes.
+const maxExample = 60
+
+// withShortExample keeps the first of the examples of a string, which may be all that shows its format.
+func withShortExample(s rawjson.Object) rawjson.Object {
+	examples := append(s.Array("examples"), s.Get("example"))
+	first := examples[0]
+	s = s.Without("example", "examples")
+	if first.Kind() != '"' || len(first) > maxExample || s.Has("enum") || s.Has("format") || s.Has("default") ||
+		!strings.ContainsAny(string(first), "0123456789/:@=*") {
+		return s
+	}
+	return s.With("description", rawjson.Quote(strings.TrimSpace(s.Text("description")+" e.g. "+string(first))))
+}
+
+// isIdle reports whether a keyword neither limits the input nor tells a model anything.
+func (t schemaTrimmer) isIdle(m rawjson.Member, root bool) bool {
+	value := string(m.Value)
+	switch m.Name {
+	case "title", "$comment", "externalDocs", "xml":
+		return true
+	case "$schema":
+		return !t.dialect
+	case "$id":
+		return len(t.heights) == 0
+	case "default", "required", "$defs", "definitions":
+		return isBlank(m.Value)
+	case "minLength", "minItems", "minProperties":
+		return value == "0"
+	case "uniqueItems", "deprecated", "readOnly", "writeOnly", "nullable":
+		return value == "false"
+	case "properties":
+		return value == "{}" && !root // some APIs want it at the root
+	case "additionalProperties":
+		return (value == "true" || value == "{}") && !t.fixed && !t.dialect && !root
+	case "propertyNames":
+		return value == `{"type":"string"}` && !t.fixed
+	}
+	return strings.HasPrefix(m.Name, "x-") && !t.fixed
+}
+
+// simplified writes a union in a shorter way that accepts the same values.
+func simplified(s rawjson.Object) rawjson.Object {
+	branches := distinct(s.Array("anyOf"))
+	if len(branches) == 0 {
+		return s
+	}
+	only := rawjson.AsObject(branches[0])
+	if len(branches) > 1 {
+		only = asEnum(branches)
+	}
+	// The keywords beside the union must not meet those inside it.
+	beside := s.Without("anyOf", "description", "default", "title")
+	if only == nil || len(beside) > 0 || only.Has("$ref") || slices.ContainsFunc(only, func(m rawjson.Member) bool { return s.Has(m.Name) }) {
+		return s.With("anyOf", rawjson.Array(branches...))
+	}
+	return append(only, s.Without("anyOf")...)
+}
+
+// asEnum returns the enum that a union of string constants amounts to, or nil.
+func asEnum(branches []rawjson.Value) rawjson.Object {
+	var values []rawjson.Value
+	for _, raw := range branches {
+		branch := rawjson.AsObject(raw)
+		if branch.Get("const").Kind() != '"' || len(branch) != 2 || branch.Text("type") != "string" {
+			return nil
+		}
+		values = append(values, branch.Get("const"))
+	}
+	return rawjson.Object{{Name: "type", Value: rawjson.Quote("string")}, {Name: "enum", Value: rawjson.Array(distinct(values)...)}}
+}
