@@ -1,0 +1,229 @@
+package engine
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"modernc.org/quickjs"
+
+	"scrimp/internal/safetext"
+	"scrimp/internal/worker"
+)
+
+// Bounds that have no setting. Each log is a write to a pipe, so that none is
+// lost when the worker is killed.
+const (
+	maxLogs   = 100_000
+	maxTimers = 10_000
+)
+
+// loop runs a script until it and its calls are done.
+type loop struct {
+	vm      *quickjs.VM
+	parent  *worker.Parent
+	limits  Limits
+	program *program
+	// watch and settle are the prelude's functions of those names.
+	watch, settle quickjs.Value
+
+	answers  chan worker.Message
+	early    []worker.Message // answers that came while names waited for its own
+	queued   []worker.Message // requests beyond the parallel limit
+	inFlight int
+	timers   []timer // soonest first
+
+	calls, logs, output int
+
+	returned worker.Message // nil while the script runs
+	failure  error
+}
+
+type timer struct {
+	number int
+	due    time.Time
+}
+
+// install evaluates the prelude, which takes its host functions off the global object.
+func (l *loop) install() error {
+	for name, f := range map[string]any{
+		"request": l.request, "names": l.names, "timer": l.timer, "log": l.log,
+		"finish": l.finish, "fail": l.fail, "hasBigInt": hasBigInt,
+	} {
+		if err := l.vm.RegisterFunc("host_"+name, f, false); err != nil {
+			return err
+		}
+	}
+	// Through eval, so that stack traces tell its frames from the script's.
+	exports, err := l.vm.CallValue("eval", prelude)
+	if err != nil {
+		return fmt.Errorf("prelude.js: %w", err)
+	}
+	for name, into := range map[string]*quickjs.Value{"watch": &l.watch, "settle": &l.settle} {
+		atom, err := l.vm.NewAtom(name)
+		if err == nil {
+			*into, err = exports.GetPropertyValue(atom)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l *loop) run() error {
+	go func() {
+		for {
+			l.answers <- l.parent.Receive()
+		}
+	}()
+	promise, err := l.vm.EvalBytecodeValue(l.program.bytecode)
+	if err == nil {
+		_, err = l.watch.Call(quickjs.UndefinedValue, promise, l.program.topLevel)
+	}
+	for l.check(err); l.failure == nil; l.check(err) {
+		var ran int
+		if ran, err = l.vm.ExecutePendingJobs(); ran > 0 || err != nil {
+			continue
+		}
+		switch hasValue := len(l.returned) > 1; {
+		case l.inFlight > 0, len(l.timers) > 0 && !hasValue: // a timer that lost a race holds nothing up
+			err = l.next()
+		case l.returned != nil:
+			l.parent.Send(l.returned)
+			return nil
+		default:
+			// With no memory left, the engine cannot even reject a promise.
+			if _, err = l.vm.Eval("void new ArrayBuffer(65536)", quickjs.EvalGlobal); err == nil {
+				l.stop(&Failure{Message: "the script waits for a promise that nothing will settle"})
+			}
+		}
+	}
+	return l.failure
+}
+
+// check takes an error from the engine. Any other kind only says that it has more jobs to run.
+func (l *loop) check(err error) {
+	if thrown := (*quickjs.Error)(nil); errors.As(err, &thrown) {
+		l.fail(thrown.Error(), thrown.Stack)
+	}
+}
+
+// next waits for one answer or timer, and gives it to the script.
+func (l *loop) next() error {
+	var due <-chan time.Time
+	if len(l.timers) > 0 {
+		due = time.After(time.Until(l.timers[0].due))
+	}
+	var answer worker.Message
+	if len(l.early) > 0 {
+		answer, l.early = l.early[0], l.early[1:]
+	} else {
+		select {
+		case answer = <-l.answers:
+		case <-due:
+			number := l.timers[0].number
+			l.timers = l.timers[1:]
+			_, err := l.settle.Call(quickjs.UndefinedValue, number)
+			return err
+		}
+	}
+	l.inFlight--
+	number, _ := strconv.Atoi(string(answer[0]))
+	_, err := l.settle.Call(quickjs.UndefinedValue, number, string(answer[1]), string(answer[2]))
+	if err == nil {
+		_, err = l.vm.ExecutePendingJobs() // a script that fails on this answer sends no more
+	}
+	l.sendQueued()
+	return err
+}
+
+func (l *loop) sendQueued() {
+	for len(l.queued) > 0 && l.inFlight < l.limits.Parallel && l.failure == nil {
+		l.parent.Send(l.queued[0])
+		l.queued[0], l.queued = nil, l.queued[1:]
+		l.inFlight++
+	}
+}
+
+// stop ends the script in a way that it cannot catch. The first cause stands.
+func (l *loop) stop(cause error) {
+	l.failure = cmp.Or(l.failure, cause)
+	l.vm.Interrupt()
+}
+
+// The methods below are the prelude's host functions.
+
+func (l *loop) request(kind string, number int, name, args, stack string) {
+	if l.calls++; l.calls > l.limits.Calls {
+		l.stop(l.program.failure(fmt.Sprintf("the script passed its limit of %s (scriptMaxCalls)", safetext.Count(l.limits.Calls, "call")), stack))
+	}
+	l.queued = append(l.queued, worker.Message{[]byte(kind), []byte(strconv.Itoa(number)), []byte(name), []byte(args)})
+	l.sendQueued()
+}
+
+// names blocks, since Object.keys cannot be awaited. Its request has the number 0.
+func (l *loop) names(server string) string {
+	l.parent.Send(worker.Message{[]byte(RequestNames), []byte("0"), []byte(server), nil})
+	for {
+		answer := <-l.answers
+		if string(answer[0]) == "0" {
+			return string(answer[1])
+		}
+		l.early = append(l.early, answer)
+	}
+}
+
+// timer sets a timer, or clears it when the delay is negative.
+func (l *loop) timer(number, milliseconds int) {
+	if milliseconds < 0 {
+		l.timers = slices.DeleteFunc(l.timers, func(t timer) bool { return t.number == number })
+		return
+	}
+	if len(l.timers) == maxTimers {
+		l.stop(&Failure{Message: fmt.Sprintf("the script passed its limit of %s at once", safetext.Count(maxTimers, "timer"))})
+	}
+	due := time.Now().Add(time.Duration(milliseconds) * time.Millisecond)
+	at := len(l.timers)
+	for at > 0 && l.timers[at-1].due.After(due) {
+		at--
+	}
+	l.timers = slices.Insert(l.timers, at, timer{number, due})
+}
+
+func (l *loop) log(line string) {
+	if l.logs++; l.logs > maxLogs {
+		l.stop(&Failure{Message: fmt.Sprintf("the script passed its output limit of %s", safetext.Count(maxLogs, "log line")), Flooded: true})
+	}
+	if l.spend(len(line) + 1) {
+		l.parent.Send(worker.Message{[]byte(Logged), []byte(line)})
+	}
+}
+
+func (l *loop) finish(value ...string) {
+	l.returned = worker.Message{[]byte(Returned)}
+	if len(value) > 0 && l.spend(len(value[0])) {
+		l.returned = append(l.returned, []byte(value[0]))
+	}
+}
+
+// spend counts output, and reports whether the script may go on.
+func (l *loop) spend(size int) bool {
+	if l.output += size; l.output > l.limits.OutputKB<<10 {
+		message := fmt.Sprintf("the script passed its output limit of %s KB (scriptMaxOutputKB): log and return less", safetext.Number(l.limits.OutputKB))
+		l.stop(&Failure{Message: message, Flooded: true})
+	}
+	return l.failure == nil
+}
+
+func (l *loop) fail(message, stack string) {
+	// The engine throws null when it has no memory left to make an error with.
+	if message == "null" || strings.HasPrefix(message, "InternalError") && containsAny(message, "out of memory", "string too long") {
+		l.stop(worker.ErrMemory)
+	}
+	l.stop(l.program.failure(safetext.Cut(message, 4000), stack))
+}

@@ -1,0 +1,151 @@
+package script
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+	"scrimp/internal/script/engine"
+	"scrimp/internal/shape"
+)
+
+// Outcome is how a script ended.
+type Outcome struct {
+	// Value is a returned string as it is, and anything else as JSON.
+	Value    string
+	Returned bool // false for undefined
+	Logs     []string
+	Failure  *engine.Failure // nil on success
+
+	code   string
+	calls  []*call
+	recent []sample // the latest value of the last few tools
+}
+
+type call struct {
+	tool      *catalog.Tool
+	args, end string
+}
+
+type sample struct {
+	id    string
+	value rawjson.Value
+}
+
+func (o *Outcome) remember(id string, value rawjson.Value) {
+	o.recent = append(slices.DeleteFunc(o.recent, func(s sample) bool { return s.id == id }), sample{id, value})
+	o.recent = slices.Delete(o.recent, 0, max(len(o.recent)-4, 0))
+}
+
+// Result returns the outcome as a tools/call result. The log comes last, so
+// that a cap cuts it before the value or the error.
+func (o *Outcome) Result() rawjson.Value {
+	log := strings.Join(o.Logs, "\n")
+	switch {
+	case o.Failure != nil:
+		return protocol.ErrorResult(o.Report())
+	case o.Returned && o.Logs != nil:
+		return protocol.TextResult(o.shownValue(), "Logged:\n"+log)
+	case o.Returned:
+		return protocol.TextResult(o.shownValue())
+	case strings.TrimSpace(log) != "":
+		return protocol.TextResult(log)
+	}
+	return protocol.TextResult(strings.TrimSpace("The script returned and logged nothing.\n" + o.callsText()))
+}
+
+// shownValue quotes a blank string, since some model APIs refuse an empty text block.
+func (o *Outcome) shownValue() string {
+	if strings.TrimSpace(o.Value) == "" {
+		return string(rawjson.Quote(o.Value))
+	}
+	return o.Value
+}
+
+// Report explains a failure: what went wrong and where, the calls that were
+// made, the shapes of their results, and the log.
+func (o *Outcome) Report() string {
+	var b strings.Builder
+	f := o.Failure
+	b.WriteString(f.Message + "\n")
+	if f.Line > 0 {
+		fmt.Fprintf(&b, "  at line %d, column %d: %s\n", f.Line, f.Column, excerpt(strings.Split(o.code, "\n")[f.Line-1], f.Column))
+	}
+	b.WriteString(hint(f.Message) + o.callsText())
+	if strings.HasPrefix(f.Message, "TypeError") || strings.HasPrefix(f.Message, "Error") || strings.HasPrefix(f.Message, "SyntaxError") {
+		for _, s := range o.recent {
+			fmt.Fprintf(&b, "%s returned %s\n", s.id, shape.Of(s.value))
+		}
+	}
+	if o.Logs != nil {
+		log := strings.Join(o.Logs, "\n")
+		if f.Flooded {
+			log = safetext.Cut(log, 1000)
+		}
+		b.WriteString("Logged:\n" + log)
+	}
+	return strings.TrimSpace(b.String())
+}
+
+// excerpt returns the part of a line around a column.
+func excerpt(line string, column int) string {
+	if runes := []rune(line); column > 80 && column <= len(runes)+1 {
+		line = "…" + string(runes[column-60:])
+	}
+	return safetext.Cut(strings.TrimSpace(line), 120)
+}
+
+// hint says what to do about the errors whose own words do not.
+func hint(message string) string {
+	const sandbox = "A script has no files, network, environment, modules or processes. It has tools.SERVER.TOOL(args), call(id, args), stored(cursor) and console.log.\n"
+	for _, name := range []string{"require", "process", "fetch", "Deno", "Bun", "Buffer", "XMLHttpRequest"} {
+		if message == "ReferenceError: '"+name+"' is not defined" {
+			return sandbox
+		}
+	}
+	switch {
+	case strings.HasPrefix(message, "ReferenceError: could not load module"):
+		return sandbox
+	case strings.HasPrefix(message, "TypeError") && strings.Contains(message, "bigint"):
+		return "Integers from 2^53 up are BigInts: use 1n, BigInt(x) or Number(x).\n"
+	case message == "InternalError: stack overflow":
+		return "The limit is about 5,000 nested calls.\n"
+	}
+	return ""
+}
+
+// callsText lists the calls by tool and end. Writes show their arguments, so
+// that the reader can tell which are still to do.
+func (o *Outcome) callsText() string {
+	if o.calls == nil {
+		return ""
+	}
+	var order []string
+	groups := map[string][]*call{}
+	for _, c := range o.calls {
+		label := c.tool.ID() + ": " + c.end
+		if groups[label] == nil {
+			order = append(order, label)
+		}
+		groups[label] = append(groups[label], c)
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "Calls already made (%s):\n", safetext.Number(len(o.calls)))
+	for _, label := range order {
+		var args []string
+		for _, c := range groups[label] {
+			if !c.tool.ReadOnly {
+				args = append(args, c.args)
+			}
+		}
+		if args = slices.Compact(args); len(args) > 20 {
+			args = slices.Replace(args, 10, len(args)-10, "…")
+		}
+		fmt.Fprintln(&b, " ", strings.Join(append([]string{label, fmt.Sprintf("×%d", len(groups[label]))}, args...), " "))
+	}
+	return b.String()
+}
