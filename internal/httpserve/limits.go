@@ -21,7 +21,7 @@ func limitRate(perSecond int, next http.Handler) http.Handler {
 	if perSecond == 0 {
 		return next
 	}
-	limiters := &limiters{perSecond: perSecond, byCaller: map[string]*rate.Limiter{}}
+	limiters := newLimiters(perSecond)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		wait, ok := limiters.reserve(Caller(r), time.Now())
 		if !ok {
@@ -39,6 +39,10 @@ type limiters struct {
 	mu        sync.Mutex
 	byCaller  map[string]*rate.Limiter
 	swept     time.Time
+}
+
+func newLimiters(perSecond int) *limiters {
+	return &limiters{perSecond: perSecond, byCaller: map[string]*rate.Limiter{}}
 }
 
 // reserve returns how long a request must wait for its turn, unless that is too long.
