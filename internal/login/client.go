@@ -61,11 +61,12 @@ type transport struct {
 	headers  *headers
 	tokens   *tokens // nil sends none
 	secrets  *secrets
+	server   *config.Expanded
 	needed   NeededError
 }
 
 func newTransport(server *config.Expanded, dirs home.Dirs) *transport {
-	t := &transport{secrets: &secrets{}, needed: NeededError{Server: server.Name}}
+	t := &transport{secrets: &secrets{}, server: server, needed: NeededError{Server: server.Name}}
 	if u, err := url.Parse(server.URL); err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") {
 		t.url = u
 		t.endpoint = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}).String()
@@ -188,6 +189,14 @@ func checkRedirect(req *http.Request, via []*http.Request) error {
 		return fmt.Errorf(`the server has moved to %s://%s%s: change its "url"`, req.URL.Scheme, req.URL.Host, req.URL.EscapedPath())
 	}
 	return nil
+}
+
+// stayOnOrigin is checkRedirect for a request whose body holds a credential.
+func stayOnOrigin(req *http.Request, via []*http.Request) error {
+	if !sameOrigin(via[0].URL, req.URL) {
+		return errors.New("it redirects to another host, which is refused")
+	}
+	return checkRedirect(req, via)
 }
 
 // discard ends a response, keeping the connection if the body is short and all there.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -15,12 +16,19 @@ import (
 // NeededError says that a server will answer only after a login.
 type NeededError struct {
 	Server string
+	Config string // the file that names it, unless scrimp finds that by itself
 	// Scopes are what the server wants beyond the present login, if there is one.
 	Scopes []string
 }
 
 // Command returns what the user must run.
-func (e *NeededError) Command() string { return "scrimp login " + shellWord(e.Server) }
+func (e *NeededError) Command() string {
+	command := "scrimp login " + shellWord(e.Server)
+	if e.Config != "" {
+		command += " --config " + shellWord(e.Config)
+	}
+	return command
+}
 
 func (e *NeededError) Error() string {
 	what := "a login"
@@ -34,6 +42,9 @@ func (e *NeededError) Error() string {
 func shellWord(s string) string {
 	if !strings.ContainsAny(s, " \t\n\"'`$&|;<>()[]{}*?!#~") {
 		return s
+	}
+	if runtime.GOOS == "windows" {
+		return `"` + s + `"`
 	}
 	return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'"
 }
@@ -95,6 +106,8 @@ func (t *transport) explain(resp *http.Response, sent credentials) error {
 	scopes := strings.Fields(asked["scope"])
 	if !unauthorized {
 		needed.Scopes = scopes
+	} else if len(t.server.OAuth.Scopes) > 0 {
+		return &needed
 	}
 	// The login runs in another process, which cannot provoke this challenge again.
 	// Should the note be lost, it still gets the scopes that the server lists.

@@ -1,9 +1,12 @@
 package login
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"sync"
+
+	"scrimp/internal/safetext"
 )
 
 const (
@@ -33,6 +36,15 @@ func (s *secrets) add(values ...string) {
 	if len(s.values) > maxSecrets { // the first half holds the config's own, which never expire
 		s.values = slices.Delete(s.values, maxSecrets/2, len(s.values)-maxSecrets/2)
 	}
+}
+
+// redact strikes the secrets out of an error that quotes a server.
+func (s *secrets) redact(err error) error {
+	var all safetext.Secrets
+	for _, secret := range s.list() {
+		all = all.Add("secret", secret)
+	}
+	return errors.New(all.Redact(err.Error()))
 }
 
 func (s *secrets) list() []string {

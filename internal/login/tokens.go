@@ -101,15 +101,7 @@ var errGrantEnded = errors.New("the authorization server has ended the login")
 
 // refresh takes no context: to give up halfway would lose a single-use token.
 func (g *grant) refresh(configuredSecret string) error {
-	client := &http.Client{
-		Transport: pool(), Timeout: issuerTimeout,
-		CheckRedirect: func(req *http.Request, via []*http.Request) error {
-			if !sameOrigin(via[0].URL, req.URL) {
-				return errors.New("it redirects to another host")
-			}
-			return checkRedirect(req, via)
-		},
-	}
+	client := &http.Client{Transport: pool(), Timeout: issuerTimeout, CheckRedirect: stayOnOrigin}
 	// oauth2.Config cannot name the resource in a refresh, which MCP requires. This type posts any grant.
 	request := clientcredentials.Config{
 		ClientID: g.ClientID, ClientSecret: cmp.Or(g.ClientSecret, configuredSecret), TokenURL: g.TokenURL, AuthStyle: g.AuthStyle,

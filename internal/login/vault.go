@@ -31,7 +31,10 @@ const (
 type record struct {
 	Version int    `json:"version"`
 	Server  string `json:"server"`
-	// Wanted are the scopes that the server's challenges have named.
+	// Issuer is the host of the authorization server that the last login went to.
+	Issuer   string `json:"issuer,omitempty"`
+	ClientID string `json:"clientId,omitempty"` // the config's at that login, if it had one
+	// Wanted are the scopes that the server's challenges have named since.
 	Wanted []string `json:"wanted,omitempty"`
 	// InKeyring says that the grant is in the keyring, and not in the file.
 	InKeyring bool   `json:"inKeyring,omitzero"`
@@ -47,7 +50,6 @@ type grant struct {
 	Scopes       []string  `json:"scopes,omitempty"`
 
 	Resource     string           `json:"resource"`
-	AuthURL      string           `json:"authUrl"`
 	TokenURL     string           `json:"tokenUrl"`
 	ClientID     string           `json:"clientId"`
 	ClientSecret string           `json:"clientSecret,omitempty"` // of a client that scrimp registered

@@ -1,0 +1,135 @@
+package cli
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/config"
+	"scrimp/internal/home"
+	"scrimp/internal/login"
+	"scrimp/internal/safetext"
+)
+
+func init() { register(newLogin, newLogout) }
+
+func newLogin() *cobra.Command {
+	var src source
+	var noBrowser bool
+	cmd := &cobra.Command{
+		Use:   "login SERVER",
+		Short: "Log in to a remote server with OAuth",
+		Long: `Log in to a remote server with OAuth. The login page opens in your browser.
+Where there is none, open the printed address on any machine, and paste back the
+address that the browser ends on.
+
+The tokens go to the system keyring, else to a private file. Gateways that are
+running use them at once.`,
+		Example: "  scrimp login linear\n  scrimp login linear --no-browser",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			server, dirs, err := loadRemote(&src, args[0])
+			if err != nil {
+				return err
+			}
+			if server.Held != "" {
+				return usagef("%s is not contacted: %s", server.Name, server.Held)
+			}
+			user := login.User{Pasted: pastedLines(cmd.InOrStdin()), Visit: func(url string) {
+				lead := "Open this address in a browser"
+				if !noBrowser && login.OpenBrowser(url) {
+					lead = "Your browser is opening this address"
+				}
+				cmd.PrintErrf("%s:\n\n  %s\n\nIf the browser ends on a page that does not load, paste that page's address here.\n", lead, safetext.Line(url))
+			}}
+			if err := login.Login(cmd.Context(), server, dirs, user); err != nil {
+				return fmt.Errorf("%s: %w", server.Name, err)
+			}
+			status, err := login.StatusOf(server, dirs)
+			if status != nil {
+				fmt.Fprintf(cmd.OutOrStdout(), "Logged in to %s. The tokens are in %s.\n", safetext.Line(server.Name), status.Place)
+			}
+			return err
+		},
+	}
+	src.addFlags(cmd)
+	cmd.Flags().BoolVar(&noBrowser, "no-browser", false, "only print the login page's address")
+	return cmd
+}
+
+func newLogout() *cobra.Command {
+	var src source
+	cmd := &cobra.Command{
+		Use:   "logout SERVER",
+		Short: "Forget the login to a remote server",
+		Long: `Delete a remote server's tokens from this machine. Gateways that are running
+stop using them at once. To withdraw your consent too, use the provider's own settings.`,
+		Example: "  scrimp logout linear",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			server, dirs, err := loadRemote(&src, args[0])
+			if err != nil {
+				return err
+			}
+			wasLoggedIn, err := login.Logout(server, dirs)
+			if err != nil {
+				return fmt.Errorf("%s: %w", server.Name, err)
+			}
+			format := "You were not logged in to %s.\n"
+			if wasLoggedIn {
+				format = "Logged out of %s.\n"
+			}
+			fmt.Fprintf(cmd.OutOrStdout(), format, safetext.Line(server.Name))
+			return nil
+		},
+	}
+	src.addFlags(cmd)
+	return cmd
+}
+
+// loadRemote finds a server that can have a login.
+func loadRemote(src *source, name string) (*config.Expanded, home.Dirs, error) {
+	cfg, dirs, err := src.load()
+	if err != nil {
+		return nil, dirs, err
+	}
+	server := cfg.Server(name)
+	if server == nil {
+		var remote []string
+		for _, s := range cfg.Servers {
+			if s.Remote() {
+				remote = append(remote, s.Name)
+			}
+		}
+		if len(remote) == 0 {
+			return nil, dirs, usagef("there is no server %q, and no remote one at all: name your config with --config", name)
+		}
+		return nil, dirs, usagef("there is no server %q; the remote ones are %s", name, strings.Join(remote, ", "))
+	}
+	if !server.Remote() {
+		return nil, dirs, usagef(`%s is a local program, which has no login: give it its credentials in "env"`, name)
+	}
+	expanded, err := server.Expand()
+	switch {
+	case err != nil:
+		return nil, dirs, usagef("%s: %w", name, err)
+	case len(expanded.Missing) > 0:
+		return nil, dirs, usagef("%s: set %s first", name, strings.Join(expanded.Missing, " and "))
+	}
+	return expanded, dirs, nil
+}
+
+// pastedLines reads lines for as long as the process lives.
+func pastedLines(in io.Reader) <-chan string {
+	lines := make(chan string)
+	go func() {
+		defer close(lines)
+		for scanner := bufio.NewScanner(in); scanner.Scan(); {
+			lines <- scanner.Text()
+		}
+	}()
+	return lines
+}
