@@ -35,7 +35,7 @@ func (e *NeededError) Error() string {
 	if len(e.Scopes) > 0 {
 		what += " with more permissions (" + safetext.Cut(safetext.Line(strings.Join(e.Scopes, ", ")), 200) + ")"
 	}
-	return e.Server + " needs " + what + ": run `" + e.Command() + "`"
+	return "it needs " + what + ": run `" + e.Command() + "`"
 }
 
 // shellWord quotes a name that a shell would split or expand.
