@@ -41,49 +41,64 @@ func (s *source) addConfigFlag(cmd *cobra.Command) {
 }
 
 // load returns the config that the flags name. With no flag it is scrimp's
-// own; if that has no servers, it gets those of the clients that are found.
+// own, with the servers that scrimp fronts in clients; if it has no servers
+// itself, it gets all those of the clients.
 func (s *source) load() (*config.Config, home.Dirs, error) {
-	cfg, dirs, setups, err := s.read(false)
+	cfg, dirs, setups, err := s.read()
 	if err != nil {
 		return nil, dirs, err
 	}
+	named, own := s.path != "" || s.client != "", len(cfg.Servers) > 0
 	var titles []string
 	for _, setup := range setups {
-		for _, problem := range setup.Problems {
-			fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(problem.Error()))
+		servers := setup.Reach()
+		if own {
+			servers = slices.DeleteFunc(servers, func(r clients.Reached) bool { return r.Inside == nil })
 		}
-		clients.Join(cfg, setup.Reach())
-		if len(setup.Entries) > 0 {
+		if !own || len(servers) > 0 {
+			for _, problem := range setup.Problems {
+				fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(problem.Error()))
+			}
+		}
+		if slices.ContainsFunc(servers, func(r clients.Reached) bool { return r.Inside == nil }) {
 			titles = append(titles, setup.Client.Title)
 		}
+		clients.Join(cfg, servers)
 	}
-	if titles != nil && s.path == "" && s.client == "" {
-		fmt.Fprintf(os.Stderr, "scrimp: no servers in %s: using those of %s\n", dirs.ConfigFile(), strings.Join(titles, ", "))
+	if titles != nil && !named {
+		fmt.Fprintf(os.Stderr, "scrimp: its own config has no servers, so these are those of %s\n", strings.Join(titles, ", "))
 	}
 	return cfg, dirs, nil
 }
 
-// read returns scrimp's config and the clients apart. The config has servers
-// only where they are among those asked for. With no flag, everywhere reads
-// the clients even if the config has servers.
-func (s *source) read(everywhere bool) (*config.Config, home.Dirs, []*clients.Setup, error) {
-	dirs, err := home.Find()
-	if err != nil {
+// read returns scrimp's config and the clients apart. The config has no
+// servers when a flag names a client or its file.
+func (s *source) read() (cfg *config.Config, dirs home.Dirs, setups []*clients.Setup, err error) {
+	if dirs, err = home.Find(); err != nil {
 		return nil, dirs, nil, usageError{err}
 	}
-	var cfg *config.Config
-	var setups []*clients.Setup
 	if s.path != "" || s.client != "" {
 		cfg, setups, err = s.readNamed(dirs)
-	} else if cfg, err = ownConfig(dirs); err == nil && s.discover && (everywhere || len(cfg.Servers) == 0) {
-		if m, err := s.machine(); err == nil { // with SCRIMP_HOME and no HOME there are no clients
-			setups = slices.DeleteFunc(clients.Discover(m), func(setup *clients.Setup) bool { return !setup.Found() })
-		}
+	} else {
+		cfg, err = ownConfig(dirs)
+		setups = s.found()
 	}
 	if err != nil {
-		return nil, dirs, nil, usageError{err}
+		return nil, dirs, setups, usageError{err}
 	}
 	return cfg, dirs, setups, nil
+}
+
+// found returns the clients that have files here, for a command that may use them.
+func (s *source) found() []*clients.Setup {
+	if !s.discover {
+		return nil
+	}
+	m, err := s.machine()
+	if err != nil { // with SCRIMP_HOME and no HOME there are none
+		return nil
+	}
+	return slices.DeleteFunc(clients.Discover(m), func(setup *clients.Setup) bool { return !setup.Found() })
 }
 
 // readNamed follows --config and --client. A client's servers run under the

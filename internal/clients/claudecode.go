@@ -13,7 +13,7 @@ import (
 
 func claudeCode() *Client {
 	return &Client{
-		Name: "claude-code", Title: "Claude Code", InfoNames: []string{"claude-code"},
+		Name: "claude-code", Title: "Claude Code", InfoNames: []string{"claude-code"}, ResultLimit: 25_000,
 		files: func(r *reading) []File {
 			files := []File{managedFile("mcpServers", claudeManaged(r.Machine), "managed-mcp.json")}
 			for _, project := range claudeProjects(r) {

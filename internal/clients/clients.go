@@ -23,6 +23,8 @@ type Client struct {
 	Title string
 	// InfoNames are what it sends as clientInfo.name.
 	InfoNames []string
+	// ResultLimit is about the most tokens of one result that it shows the model, or zero if unknown.
+	ResultLimit int
 
 	// files lists where it keeps servers, the file that wins first.
 	files func(*reading) []File

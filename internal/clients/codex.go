@@ -12,7 +12,7 @@ import (
 
 func codex() *Client {
 	return &Client{
-		Name: "codex", Title: "Codex", InfoNames: []string{"codex-mcp-client"},
+		Name: "codex", Title: "Codex", InfoNames: []string{"codex-mcp-client"}, ResultLimit: 10_000,
 		files: func(r *reading) []File {
 			return append(r.projectFiles("mcp_servers", ".codex/config.toml"), userFile("mcp_servers", codexConfig(r.Machine)))
 		},

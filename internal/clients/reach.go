@@ -1,26 +1,70 @@
 package clients
 
 import (
+	"bytes"
 	"slices"
 
 	"scrimp/internal/config"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/wrap"
 )
 
 // Reached is a server that a client reaches, directly or through scrimp.
 type Reached struct {
 	*config.Server
 	Entry *Entry
+	// Inside says how scrimp fronts the server, or is nil.
+	Inside *wrap.Inside
+	// Deny and Ask are globs over server/tool, besides the server's own DisabledTools.
+	Deny, Ask []string
 }
 
-// Reach lists the servers of the entries that are on.
+// Reach lists the servers of the entries that are on. In place of an entry
+// that runs scrimp it lists those behind it, so scrimp never fronts itself.
 func (s *Setup) Reach() []Reached {
 	var all []Reached
 	for _, e := range s.Entries {
 		if e.Off == "" {
-			all = append(all, Reached{Server: e.Server, Entry: e})
+			all = append(all, e.reach()...)
 		}
 	}
 	return all
+}
+
+func (e *Entry) reach() []Reached {
+	entry := *e.Server
+	direct := Reached{Server: &entry, Entry: e, Ask: ids(entry.Name, e.Ask)}
+	if !e.Approved || e.Broken {
+		return []Reached{direct}
+	}
+	in, err := wrap.Open(&entry)
+	if err != nil {
+		entry.Held = "it runs scrimp, but " + err.Error()
+	}
+	if in == nil || err != nil {
+		return []Reached{direct}
+	}
+	cfg := &config.Config{Servers: in.Servers, Ask: slices.Concat(in.Ask, direct.Ask)}
+	if in.ConfigFile != "" { // the entry's own rules are not on these servers
+		e.reading.Client.Restrict(e.reading.Machine, cfg)
+	}
+	var behind []Reached
+	for _, s := range in.Servers {
+		if in.ConfigFile != "" && !e.feedsInput(s) {
+			s.Held = ""
+		}
+		if !s.Disabled && wrap.Parse(s.Command, s.Args) == nil {
+			behind = append(behind, Reached{Server: s, Entry: e, Inside: in, Deny: in.Deny, Ask: cfg.Ask})
+		}
+	}
+	return behind
+}
+
+// feedsInput reports whether a server behind the entry uses one of its inputs.
+func (e *Entry) feedsInput(s *config.Server) bool {
+	return slices.ContainsFunc(e.Variables, func(v Variable) bool {
+		return v.Kind == Input && bytes.Contains(rawjson.Marshal(s), []byte(v.Scrimp))
+	})
 }
 
 // Join adds servers to a config, with their rules. Of those that share a name
@@ -28,13 +72,21 @@ func (s *Setup) Reach() []Reached {
 func Join(cfg *config.Config, servers []Reached) {
 	for _, reached := range servers {
 		s := *reached.Server
-		if first := cfg.Server(s.Name); first == nil {
+		switch first := cfg.Server(s.Name); {
+		case first == nil:
 			cfg.Servers = append(cfg.Servers, &s)
-		} else if first.Held != "" && s.Held == "" {
+		case s.Held != "":
+			continue
+		case first.Held != "":
 			*first = s
-		} else if s.Held == "" {
-			first.DisabledTools = slices.Concat(first.DisabledTools, s.DisabledTools)
+		default:
+			first.DisabledTools = union(first.DisabledTools, s.DisabledTools)
+			first.IncludeTools = intersect(first.IncludeTools, s.IncludeTools)
 		}
-		cfg.Ask = append(cfg.Ask, ids(s.Name, reached.Entry.Ask)...)
+		cfg.Deny, cfg.Ask = union(cfg.Deny, reached.Deny), union(cfg.Ask, reached.Ask)
 	}
+}
+
+func union(a, b []string) []string {
+	return slices.Compact(slices.Sorted(slices.Values(slices.Concat(a, b))))
 }

@@ -130,19 +130,29 @@ func (r *reading) applyRules(e *Entry, s *config.Server) {
 			}
 		}
 	}
-	if only != nil && s.IncludeTools != nil {
-		only = slices.DeleteFunc(slices.Clone(s.IncludeTools), func(tool string) bool {
-			return !slices.ContainsFunc(only, func(glob string) bool { return config.Match(glob, tool) })
-		})
-	}
-	if only != nil {
-		s.IncludeTools = only
-	}
+	s.IncludeTools = intersect(s.IncludeTools, only)
 	if s.IncludeTools != nil && len(s.IncludeTools) == 0 {
 		// An empty list is easily lost when the server is written out.
 		s.IncludeTools, deny = nil, append(deny, "*")
 	}
 	s.DisabledTools = append(s.DisabledTools, deny...)
+}
+
+// intersect returns the globs of either list that the other covers. A nil list covers all.
+func intersect(a, b []string) []string {
+	if a == nil {
+		return b
+	}
+	both := []string{}
+	covers := func(globs []string, glob string) bool {
+		return globs == nil || slices.ContainsFunc(globs, func(wider string) bool { return config.Match(wider, glob) })
+	}
+	for _, glob := range union(a, b) {
+		if covers(a, glob) && covers(b, glob) {
+			both = append(both, glob)
+		}
+	}
+	return both
 }
 
 // addHooks notes the hooks of a settings file that single out MCP tools.

@@ -1,0 +1,184 @@
+package usage
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"time"
+
+	"scrimp/internal/clients"
+	"scrimp/internal/config"
+	"scrimp/internal/store"
+)
+
+// Estimates of what the record does not hold.
+const (
+	// DeferredToolTokens is what a client that defers pays for a tool: about its name.
+	DeferredToolTokens = 10
+	// RequestTokens is what the model writes to make one more call.
+	RequestTokens = 30
+)
+
+// Cause is why tokens were saved or spent.
+type Cause string
+
+// The causes.
+const (
+	CauseDefinitions Cause = "definitions" // servers' tools that were deferred, trimmed or merged
+	CauseResults     Cause = "results"     // what the cap kept out
+	CauseScripts     Cause = "scripts"     // results that stayed inside a script, less what it returned
+	CauseOwnTools    Cause = "own-tools"   // scrimp's own definitions and instructions
+	CauseSearches    Cause = "searches"
+	CausePages       Cause = "pages"
+	CauseRetries     Cause = "retries" // calls with an unknown tool or wrong arguments
+)
+
+// Balance compares what reached the model with what the client alone would have sent.
+type Balance struct {
+	Without int `json:"without"`
+	With    int `json:"with"`
+	// Net is the tokens saved. Below zero it is a loss.
+	Net int `json:"net"`
+}
+
+func (b *Balance) add(without, with int) {
+	b.Without, b.With, b.Net = b.Without+without, b.With+with, b.Net+without-with
+}
+
+// Line is the balance of one day, server or cause.
+type Line struct {
+	Name string `json:"name"`
+	Balance
+}
+
+// Stats is scrimp's net effect on the context, in estimated o200k tokens.
+type Stats struct {
+	Sessions int     `json:"sessions"`
+	Calls    int     `json:"calls"`
+	Total    Balance `json:"total"`
+	// NetIfListed and NetIfDeferred are Total.Net had every client sent all
+	// definitions, and had every client deferred them itself.
+	NetIfListed   int `json:"netIfListed"`
+	NetIfDeferred int `json:"netIfDeferred"`
+	// ShellCalls count for nothing, since what a pipe passed on is not known.
+	ShellCalls int    `json:"shellCalls"`
+	Days       []Line `json:"days"`
+	Servers    []Line `json:"servers"`
+	Causes     []Line `json:"causes"`
+}
+
+// ownLine stands for scrimp itself among the servers.
+const ownLine = "(scrimp)"
+
+// Tally draws up the stats since a time. Setups say how each client is
+// configured; a session of any other is taken to send everything.
+func Tally(ctx context.Context, record Record, since time.Time, cfg *config.Config, setups []*clients.Setup) (*Stats, error) {
+	t := &tally{cfg: cfg, setups: map[string]*clients.Setup{}, days: lines{}, servers: lines{}, causes: lines{}}
+	for _, setup := range setups {
+		for _, name := range setup.Client.InfoNames {
+			t.setups[name] = setup
+		}
+	}
+	// Whether a client defers can depend on all of a session's definitions.
+	lists := map[store.Session][]store.Use{}
+	err := record.Uses(ctx, since, func(u store.Use) error {
+		switch {
+		case u.Session.Client == shell:
+			if u.Kind == store.KindCall {
+				t.ShellCalls++
+			}
+		case u.Kind == store.KindList:
+			lists[u.Session] = append(lists[u.Session], u)
+		default:
+			if _, seen := lists[u.Session]; !seen {
+				lists[u.Session] = nil
+			}
+			t.addUse(u)
+		}
+		return nil
+	})
+	t.NetIfListed, t.NetIfDeferred = t.Total.Net, t.Total.Net
+	for session, uses := range lists {
+		t.addLists(session, uses)
+	}
+	byNet := func(a, b Line) int { return cmp.Or(b.Net-a.Net, cmp.Compare(a.Name, b.Name)) }
+	t.Sessions = len(lists)
+	t.Days = slices.SortedFunc(maps.Values(t.days), func(a, b Line) int { return cmp.Compare(a.Name, b.Name) })
+	t.Servers, t.Causes = slices.SortedFunc(maps.Values(t.servers), byNet), slices.SortedFunc(maps.Values(t.causes), byNet)
+	return &t.Stats, err
+}
+
+type lines map[string]Line
+
+func (l lines) add(name string, without, with int) {
+	line := l[name]
+	line.Name = name
+	line.add(without, with)
+	l[name] = line
+}
+
+type tally struct {
+	Stats
+	cfg                   *config.Config
+	setups                map[string]*clients.Setup // by clientInfo.name
+	days, servers, causes lines
+}
+
+func (t *tally) add(u store.Use, cause Cause, without, with int) {
+	t.Total.add(without, with)
+	t.days.add(u.Time.Local().Format(time.DateOnly), without, with)
+	t.servers.add(cmp.Or(u.Server, ownLine), without, with)
+	t.causes.add(string(cause), without, with)
+}
+
+func (t *tally) addUse(u store.Use) {
+	// The client would have cut a result at its own limit, and does so still.
+	produced, sent := u.Produced, u.Sent
+	if setup := t.setups[u.Session.Client]; setup != nil && setup.Client.ResultLimit > 0 {
+		produced, sent = min(produced, setup.Client.ResultLimit), min(sent, setup.Client.ResultLimit)
+	}
+	if u.Kind == store.KindCall {
+		t.Calls++
+	}
+	switch {
+	case u.Kind == store.KindSearch:
+		t.add(u, CauseSearches, 0, sent+RequestTokens)
+	case u.Kind == store.KindPage:
+		t.add(u, CausePages, 0, sent+RequestTokens)
+	case u.Kind == store.KindScript:
+		t.add(u, CauseScripts, 0, sent+RequestTokens)
+	case u.Route == store.RouteScript:
+		t.add(u, CauseScripts, produced, 0)
+	case u.Outcome == store.OutcomeInvalid || u.Outcome == store.OutcomeDenied:
+		t.add(u, CauseRetries, 0, sent+RequestTokens)
+	default:
+		t.add(u, CauseResults, produced, sent)
+	}
+}
+
+// addLists counts a session's definitions once, as the context holds them once.
+func (t *tally) addLists(session store.Session, uses []store.Use) {
+	size := 0
+	for _, u := range uses {
+		size += u.Produced
+	}
+	setup := t.setups[session.Client]
+	defers := setup != nil && setup.Deferral.Defers(size, t.cfg.ContextWindow)
+	for _, u := range uses {
+		cause, listed, deferred := CauseOwnTools, Balance{With: u.Sent}, Balance{With: u.Sent}
+		if u.Server != "" {
+			cause, listed.Without, deferred.Without = CauseDefinitions, u.Produced, u.Tools*DeferredToolTokens
+			// The client defers what scrimp lists too, unless that is marked as eager.
+			if s := t.cfg.Server(u.Server); s == nil || s.Load != config.LoadEager && len(s.EagerTools) == 0 {
+				deferred.With = u.Listed * DeferredToolTokens
+			}
+		}
+		t.NetIfListed += listed.Without - listed.With
+		t.NetIfDeferred += deferred.Without - deferred.With
+		if defers {
+			listed = deferred
+		}
+		t.add(u, cause, listed.Without, listed.With)
+	}
+}
