@@ -42,7 +42,7 @@ func (h *held) add(r Result, body []byte) bool {
 		h.size -= old.size
 		old.size, old.body = 0, nil
 	}
-	h.results = append(h.results, heldResult{r, body})
+	h.results = append(h.results, heldResult{r, slices.Clone(body)})
 	return true
 }
 

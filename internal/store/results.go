@@ -41,8 +41,7 @@ func transferTimeout(size int64) time.Duration {
 }
 
 // Save stores a result for every process. When that fails, err says why, and
-// held says whether this process keeps it in memory instead. The body must not
-// change afterwards.
+// held says whether this process keeps it in memory instead.
 func (s *Store) Save(ctx context.Context, r Result, body []byte) (held bool, err error) {
 	r.size, r.created = int64(len(body)), s.now()
 	if err = s.save(ctx, r, body); err != nil {

@@ -1,0 +1,61 @@
+package page
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"scrimp/internal/rawjson"
+)
+
+const (
+	// The results that were paged in the last cacheTime stay parsed, up to
+	// cacheSize bytes of them or the newest alone.
+	cacheTime = 30 * time.Second
+	cacheSize = 16 << 20
+)
+
+// loaded is a stored result, ready to page.
+type loaded struct {
+	id   string
+	body rawjson.Value
+	doc  *document
+}
+
+// cache spares each page of a result the reading of all of it.
+type cache struct {
+	sync.Mutex
+	recent []*loaded // newest last
+	expiry *time.Timer
+}
+
+func (c *cache) get(id string) *loaded {
+	c.Lock()
+	defer c.Unlock()
+	i := slices.IndexFunc(c.recent, func(l *loaded) bool { return l.id == id })
+	if i < 0 {
+		return nil
+	}
+	c.expiry.Reset(cacheTime)
+	return c.recent[i]
+}
+
+func (c *cache) put(l *loaded) {
+	c.Lock()
+	defer c.Unlock()
+	first, size := len(c.recent), len(l.body)
+	for ; first > 0 && size+len(c.recent[first-1].body) <= cacheSize; first-- {
+		size += len(c.recent[first-1].body)
+	}
+	c.recent = append(slices.Delete(c.recent, 0, first), l)
+	if c.expiry == nil {
+		c.expiry = time.AfterFunc(cacheTime, c.clear)
+	}
+	c.expiry.Reset(cacheTime)
+}
+
+func (c *cache) clear() {
+	c.Lock()
+	defer c.Unlock()
+	c.recent = nil
+}

@@ -1,0 +1,42 @@
+package page
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"scrimp/internal/rawjson"
+	"scrimp/internal/worker"
+)
+
+// The limits on a jq filter or a regular expression, which run in a child process.
+const (
+	maxWorkers = 4
+	// A child has childTime, and a second more for each megabyte of the result.
+	childTime = 5 * time.Second
+	// It may hold childMemory, and memoryFactor bytes for each byte of the result.
+	childMemory  = 256 << 20
+	memoryFactor = 40
+	// maxQuery is the most bytes in a filter or a text to find.
+	maxQuery = 64 << 10
+)
+
+// inChild runs a job on a query and a result, and returns its answer.
+func (p *Pager) inChild(ctx context.Context, job worker.Job, query string, body rawjson.Value) (worker.Message, error) {
+	select {
+	case p.workers <- struct{}{}:
+		defer func() { <-p.workers }()
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+	limit := childTime + time.Duration(len(body)>>20)*time.Second
+	ctx, cancel := context.WithTimeoutCause(ctx, limit, fmt.Errorf("it was stopped at the time limit of %v", limit))
+	defer cancel()
+	memory := childMemory + memoryFactor*len(body)
+	answer, err := job.Run(ctx, memory, worker.Message{[]byte(query), body})
+	if errors.Is(err, worker.ErrMemory) {
+		err = fmt.Errorf("it was stopped at the memory limit of %d MB", memory>>20)
+	}
+	return answer, err
+}

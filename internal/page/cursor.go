@@ -1,0 +1,43 @@
+package page
+
+import (
+	"fmt"
+	"hash/crc32"
+	"strconv"
+	"strings"
+
+	"scrimp/internal/store"
+)
+
+// position is where a page starts.
+type position struct {
+	offset int // in the document
+	// asText pages the rest of a JSON part as text. It is set once a name, a
+	// number or the nesting has proved too large for a page.
+	asText bool
+}
+
+const checkLength = 3
+
+// formatCursor writes a result's id, a position and a check of both, so that a
+// slip in copying is refused rather than skips a part of the result.
+func formatCursor(id string, at position) string {
+	n := uint64(at.offset) << 1
+	if at.asText {
+		n |= 1
+	}
+	text := id + strconv.FormatUint(n, 36)
+	return fmt.Sprintf("%s%0*s", text, checkLength, strconv.FormatUint(uint64(crc32.ChecksumIEEE([]byte(text)))%(36*36*36), 36))
+}
+
+// parseCursor returns the id even from a cursor that is damaged after it.
+func parseCursor(cursor string) (id string, at position, ok bool) {
+	cursor = strings.Trim(cursor, " \t\r\n\"'")
+	if len(cursor) <= store.IDLength+checkLength {
+		return cursor[:min(len(cursor), store.IDLength)], at, false
+	}
+	id = cursor[:store.IDLength]
+	n, err := strconv.ParseUint(cursor[len(id):len(cursor)-checkLength], 36, 40)
+	at = position{offset: int(n >> 1), asText: n&1 == 1}
+	return id, at, err == nil && formatCursor(id, at) == cursor
+}

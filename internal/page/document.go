@@ -1,0 +1,117 @@
+package page
+
+import (
+	"strings"
+	"sync/atomic"
+
+	"scrimp/internal/tokens"
+)
+
+const (
+	// A block of largeBlock bytes is worth pages of its own.
+	largeBlock = 16 << 10
+	// shortText is the most bytes that are shown beside the first page.
+	shortText = 600
+)
+
+// document is what there is to page in a result. It follows from the result
+// alone, so an offset in it means the same to every process. A change to how
+// it is made needs a new format version of the store.
+type document struct {
+	parts []*part
+}
+
+// part is a text, or a JSON value in compact form. No page spans two parts.
+type part struct {
+	text       string
+	json       bool
+	structured bool // it is the structured content, or what that adds to the text
+	// resume is where the last page of JSON started, which spares the next the walk.
+	resume atomic.Pointer[walker]
+}
+
+// document arranges a decoded result: its short embedded resources, its other
+// texts, then its structured content. Small neighbours share a part, a line apart.
+func (r *result) document() *document {
+	doc := &document{}
+	kept, texts := r.setAside()
+	doc.add(kept)
+	apart := func(t *text) bool {
+		return (len(t.plain) >= largeBlock || 2*len(t.quoted) > r.textSize) && t.asJSON() != ""
+	}
+	start := 0
+	for i := 1; i < len(texts); i++ {
+		if a, b := texts[i-1], texts[i]; apart(a) || apart(b) || min(len(a.plain), len(b.plain)) >= largeBlock {
+			doc.add(texts[start:i])
+			start = i
+		}
+	}
+	doc.add(texts[start:])
+	if r.extra != "" {
+		doc.parts = append(doc.parts, &part{text: r.extra, json: true, structured: true})
+	}
+	if len(doc.parts) == 0 {
+		doc.parts = []*part{{}}
+	}
+	return doc
+}
+
+// setAside marks and returns the short embedded resources, if they are short
+// together too and are not all that there is.
+func (r *result) setAside() (kept, others []*text) {
+	size := 0
+	for _, t := range r.texts {
+		if t.uri != "" && t.plain != "" && len(t.plain) <= shortText {
+			kept, size = append(kept, t), size+len(t.plain)
+		} else if t.plain != "" {
+			others = append(others, t)
+		}
+	}
+	if size > shortText || len(others) == 0 && r.extra == "" {
+		return nil, r.texts
+	}
+	for _, t := range kept {
+		t.kept = true
+	}
+	return kept, others
+}
+
+// skipKept reports whether resources were set aside that take at most so many
+// tokens. They are the document's first part.
+func (r *result) skipKept(limit int) bool {
+	count := 0
+	for _, t := range r.texts {
+		if t.kept {
+			count += tokens.Count(t.plain) + 1
+		}
+	}
+	return count > 0 && count <= limit
+}
+
+// add makes one part of some texts.
+func (d *document) add(texts []*text) {
+	if len(texts) == 1 && !texts[0].kept && texts[0].asJSON() != "" {
+		d.parts = append(d.parts, &part{text: texts[0].asJSON(), json: true})
+		return
+	}
+	var pieces []string
+	for i, t := range texts {
+		if i > 0 && !strings.HasSuffix(texts[i-1].plain, "\n") {
+			pieces = append(pieces, "\n")
+		}
+		pieces = append(pieces, t.plain)
+	}
+	if joined := strings.Join(pieces, ""); joined != "" {
+		d.parts = append(d.parts, &part{text: joined})
+	}
+}
+
+// locate returns the part that holds an offset of the document, and the offset
+// in it. Past the end, the index is len(d.parts).
+func (d *document) locate(offset int) (index, within int) {
+	for index < len(d.parts) && offset >= max(len(d.parts[index].text), 1) {
+		offset -= len(d.parts[index].text)
+		index++
+	}
+	return index, offset
+}

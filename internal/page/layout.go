@@ -1,0 +1,115 @@
+package page
+
+import (
+	"fmt"
+
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+	"scrimp/internal/tokens"
+)
+
+const (
+	// margin allows for what a client puts between blocks.
+	margin = 4
+	// usualTrailer is the first guess at a trailer's tokens.
+	usualTrailer = 48
+)
+
+// layout fits a summary, a page and a trailer into one reply.
+type layout struct {
+	id  string
+	doc *document
+	at  position
+	allowance
+	summary  string
+	reserved int // tokens in the reply's other blocks
+	unsaved  *unsaved
+}
+
+// unsaved says why a result is not in the store, and whether it is in memory.
+type unsaved struct {
+	held bool
+	err  error
+}
+
+// rendered is the texts of a reply.
+type rendered struct {
+	summary, page, trailer string
+	more                   bool
+	tokens                 int
+}
+
+// trailer is the last block of a reply that holds a page.
+type trailer struct {
+	HasMore bool   `json:"has_more"`
+	Cursor  string `json:"cursor,omitempty"`
+	// Truncated says that the rest could not be kept.
+	Truncated bool   `json:"truncated,omitzero"`
+	Part      string `json:"part,omitempty"`
+	place
+	BudgetLeft *int   `json:"budget_left,omitempty"`
+	Note       string `json:"note,omitempty"`
+	Warning    string `json:"warning,omitempty"`
+}
+
+// render makes the largest page with which the reply keeps to its limit.
+func (l *layout) render() rendered {
+	index, offset := l.doc.locate(l.at.offset)
+	part := l.doc.parts[index]
+	fixed := l.reserved + tokens.Count(l.summary)
+	limit := l.page - margin
+	for room := max(limit-fixed-min(usualTrailer, limit/2), 1); ; {
+		c := part.cut(position{offset, l.at.asText}, room)
+		next := position{l.at.offset - offset + c.next.offset, c.next.asText && c.next.offset < len(part.text)}
+		t := trailer{HasMore: c.next.offset < len(part.text) || index+1 < len(l.doc.parts), place: c.place}
+		if t.HasMore {
+			t.Cursor = formatCursor(l.id, next)
+		}
+		if len(l.doc.parts) > 1 {
+			t.Part = fmt.Sprintf("%d of %d", index+1, len(l.doc.parts))
+		}
+		out := rendered{summary: l.summary, page: c.text, more: t.HasMore, tokens: fixed + tokens.Count(c.text)}
+		// What is left of the budget depends on the trailer that states it.
+		out.trailer = l.finish(t, out.tokens+tokens.Count(l.finish(t, out.tokens)))
+		out.tokens += tokens.Count(out.trailer)
+		if out.tokens <= limit || room == 0 {
+			return out
+		}
+		room = max(room-max(out.tokens-limit, room/100), 0)
+	}
+}
+
+// finish adds the news of the budget and the store, and writes the trailer.
+// Under a small limit it leaves out what matters least.
+func (l *layout) finish(t trailer, sent int) string {
+	if left := max(l.left-sent, 0); l.budgeted {
+		if t.BudgetLeft = &left; left == 0 {
+			t.Note = "Session budget spent, so pages are small: use find or jq. The user can run: scrimp budget --reset"
+		}
+	}
+	brief := ""
+	if u := l.unsaved; u != nil && t.HasMore {
+		if brief = "The rest is kept in memory only"; !u.held {
+			brief = "The rest could not be kept; ask the tool for less"
+			t.HasMore, t.Cursor, t.Truncated = false, "", true
+		}
+		t.Warning = brief + ": " + safetext.Cut(u.err.Error(), 240)
+	}
+	for _, shorten := range []func(){
+		func() { t.Warning = brief },
+		func() { t.place, t.Part = place{TextOf: t.TextOf}, "" },
+		func() {
+			if t.Note != "" {
+				t.Note = "scrimp budget --reset"
+			}
+		},
+		func() { t.BudgetLeft, t.Note = nil, "" },
+		func() { t.Warning = "" },
+	} {
+		if tokens.CountBytes(rawjson.Marshal(t)) <= l.page/2 {
+			break
+		}
+		shorten()
+	}
+	return string(rawjson.Marshal(t))
+}

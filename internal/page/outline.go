@@ -1,0 +1,184 @@
+package page
+
+import (
+	"encoding/csv"
+	"fmt"
+	"slices"
+	"strings"
+
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+)
+
+// headSize is how much of a text is looked at to tell a table or JSON Lines.
+const headSize = 64 << 10
+
+// outline says what a text holds: a table's columns, a document's headings, a
+// program's declarations, and where its errors are.
+func outline(text string) []fact {
+	text = strings.TrimPrefix(text, "\ufeff")
+	if f, ok := jsonLines(text); ok {
+		return append([]fact{f}, errorLines(text)...)
+	}
+	if f, ok := table(text); ok {
+		return []fact{f}
+	}
+	s := scanStructure(text)
+	if s.declarations.total >= 3 && 4*s.declarations.total >= len(s.headings) {
+		s.declarations.text = safetext.Count(s.declarations.total, "declaration")
+		return []fact{s.declarations} // its # lines are comments, and its errors are code
+	}
+	facts := append(errorLines(text), headings(s.headings)...)
+	if s.tables > 0 {
+		facts = append(facts, s.firstTable)
+	}
+	return facts
+}
+
+func atLine(text string, line int) string { return fmt.Sprintf("%s (line %d)", brief(text, 70), line) }
+
+func jsonLines(text string) (fact, bool) {
+	var fields fieldSet
+	objects := 0
+	for line := range strings.Lines(text) {
+		if line = strings.TrimSpace(line); line == "" {
+			continue
+		}
+		if objects == 20 || line[0] != '{' || len(line) > headSize || !rawjson.Valid(bytesOf(line)) {
+			break
+		}
+		fields.add(line)
+		objects++
+	}
+	return fields.fact("A JSON object on each line"), objects >= 3
+}
+
+// table recognises values that are separated by tabs, commas, semicolons or
+// bars, under a row of names.
+func table(text string) (fact, bool) {
+	const enough = 20 // rows with the same number of columns
+	for _, separator := range "\t,;|" {
+		reader := csv.NewReader(strings.NewReader(text[:min(len(text), headSize)]))
+		reader.Comma, reader.LazyQuotes = separator, true
+		names, err := reader.Read()
+		if err != nil || len(names) < 2 || names[len(names)-1] == "" || slices.ContainsFunc(names, isProse) {
+			continue
+		}
+		rows := 0
+		for ; rows < enough; rows++ {
+			if _, err = reader.Read(); err != nil {
+				break
+			}
+		}
+		if rows < enough && (rows < 2 || int(reader.InputOffset()) < min(len(text), headSize)) {
+			continue
+		}
+		f := factf("A table of %s, separated by %q, with columns", safetext.Count(countRecords(text)-1, "row"), separator)
+		for _, name := range names {
+			f.add(name)
+		}
+		return f, true
+	}
+	return fact{}, false
+}
+
+// isProse tells a cell of a sentence or a log line from a column's name.
+func isProse(cell string) bool {
+	cell = strings.TrimSpace(cell)
+	return len(cell) > 60 || strings.Count(cell, " ") > 5 || strings.HasSuffix(cell, ".") || strings.Count(cell, ":") > 1
+}
+
+// countRecords counts the lines of a table, less those that end inside quotes.
+func countRecords(text string) int {
+	records, quoted := 0, false
+	for line := range strings.Lines(text) {
+		if quoted = quoted != (strings.Count(line, `"`)%2 == 1); !quoted && len(line) > len("\r\n") {
+			records++
+		}
+	}
+	return records
+}
+
+// structure is what one pass over a text's lines finds outside code fences.
+type structure struct {
+	headings     []heading
+	declarations fact
+	tables       int
+	firstTable   fact
+}
+
+type heading struct {
+	level, line int
+	text        string
+}
+
+func scanStructure(text string) structure {
+	var s structure
+	number, fenced, previous := 0, false, ""
+	for line := range strings.Lines(text) {
+		number++
+		inner := strings.TrimLeft(line, " ")
+		switch marks := len(line) - len(strings.TrimLeft(line, "#")); {
+		case strings.HasPrefix(inner, "```"), strings.HasPrefix(inner, "~~~"):
+			fenced = !fenced
+		case strings.HasPrefix(inner, `- heading "`): // in a page's accessibility tree
+			title, _, _ := strings.Cut(inner[len(`- heading "`):], `"`)
+			s.headings = append(s.headings, heading{6, number, title})
+		case fenced:
+		case marks >= 1 && marks <= 6 && strings.HasPrefix(line[marks:], " "):
+			s.headings = append(s.headings, heading{marks, number, line[marks:]})
+		case strings.HasPrefix(previous, "|") && strings.Contains(line, "--") && strings.Trim(line, "|-: \r\n") == "":
+			if s.tables++; s.tables == 1 {
+				s.firstTable = factf("The table at line %d has columns", number-1)
+				for name := range strings.SplitSeq(strings.Trim(previous, "| \r\n"), "|") {
+					s.firstTable.add(name)
+				}
+			}
+		default:
+			if name := declared(line); name != "" {
+				s.declarations.add(atLine(name, number))
+			}
+		}
+		previous = line
+	}
+	return s
+}
+
+// declared returns the start of a line that declares something at the top
+// level of a program, or "".
+func declared(line string) string {
+	word, rest, _ := strings.Cut(line[:min(len(line), 200)], " ")
+	switch word {
+	case "func", "type", "def", "class", "function", "export", "interface", "async", "fn", "pub", "impl", "struct", "enum", "public":
+		if end := strings.IndexAny(rest[min(len(rest), 1):], "({:="); end >= 0 {
+			return line[:len(word)+2+end]
+		}
+	}
+	return ""
+}
+
+// headings lists as many levels of headings as fit a summary.
+func headings(all []heading) []fact {
+	if len(all) == 0 {
+		return nil
+	}
+	var perLevel [7]int
+	for _, h := range all {
+		perLevel[h.level]++
+	}
+	depth, count := 0, 0
+	for depth < 6 && (count < 4 || count+perLevel[depth+1] <= maxEntries/2) {
+		depth++
+		count += perLevel[depth]
+	}
+	f := factf("%s", safetext.Count(len(all), "heading"))
+	if count < len(all) {
+		f.text += ", of which the main ones"
+	}
+	for _, h := range all {
+		if h.level <= depth {
+			f.add(atLine(h.text, h.line))
+		}
+	}
+	return []fact{f}
+}

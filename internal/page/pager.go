@@ -1,0 +1,107 @@
+// Package page makes every reply small and keeps every byte reachable.
+//
+// A result within its limit passes untouched. A larger one is stored whole,
+// and goes out as text blocks: a summary, the first page, and a one-line JSON
+// trailer with a cursor. Other blocks and members of the result are kept, but
+// for structuredContent, whose value is in the pages. A cursor gives the next
+// page any number of times, and lets find and jq see the whole result.
+//
+// The limit is the server's cap, lowered as the session's budget runs down, to
+// SpentCap at the least. Every reply is charged to that budget. One that has
+// fewer bytes than the limit has tokens is charged an estimate, and one of at
+// most SpentCap bytes never waits for the store.
+package page
+
+import (
+	"context"
+
+	"scrimp/internal/config"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/store"
+	"scrimp/internal/tokens"
+)
+
+// Pager caps replies and pages stored results. It is safe for concurrent use.
+type Pager struct {
+	cfg   *config.Config
+	store *store.Store
+	cache cache
+	// workers has a token for each child process that is running.
+	workers chan struct{}
+}
+
+// New returns a Pager that keeps results and budgets in a store.
+func New(cfg *config.Config, s *store.Store) *Pager {
+	return &Pager{cfg: cfg, store: s, workers: make(chan struct{}, maxWorkers)}
+}
+
+// Reply is a result on its way to the model.
+type Reply struct {
+	Session      store.Session
+	Server, Tool string        // Server is empty for scrimp's own tools
+	Result       rawjson.Value // of tools/call; valid JSON
+}
+
+// Delivered is what to send, and what to record of it.
+type Delivered struct {
+	Result       rawjson.Value
+	Server, Tool string // that made the result
+	// Produced is the tokens in the tool's whole result, and zero for get_more.
+	// Sent is those in Result.
+	Produced, Sent int
+}
+
+// Deliver caps a reply and charges it to its session.
+func (p *Pager) Deliver(ctx context.Context, reply Reply) Delivered {
+	r := split(view(reply.Result))
+	untouched := func(count int) Delivered {
+		p.store.Spend(reply.Session, count)
+		return Delivered{reply.Result, reply.Server, reply.Tool, count, count}
+	}
+	// A token is a byte at least.
+	size, estimate := r.textSize+len(r.structured), tokens.Estimate(max(r.textSize, len(r.structured)))
+	if size <= p.leastLimit(reply.Server) {
+		return untouched(estimate)
+	}
+	limit := p.allowance(ctx, reply.Session, reply.Server, store.Recent())
+	if size <= min(limit.whole, config.DefaultCap) {
+		return untouched(estimate)
+	}
+	if r.decode(); r.within(limit.whole) {
+		return untouched(r.tokens())
+	}
+	// Another process may have spent more, or the user may have reset the budget.
+	stale := limit
+	if limit = p.allowance(ctx, reply.Session, reply.Server, store.Current()); limit.whole > stale.whole && r.within(limit.whole) {
+		return untouched(r.tokens())
+	}
+
+	source := store.Result{Caller: reply.Session.Caller, Server: reply.Server, Tool: reply.Tool}
+	out := p.firstPage(ctx, source, reply.Result, r, limit, "The result")
+	out.Produced = r.tokens()
+	p.charge(ctx, reply.Session, out.Sent)
+	return out
+}
+
+// firstPage lays out the opening reply for a decoded result, and stores the
+// result if more follows. With a subject, that reply has a summary.
+func (p *Pager) firstPage(ctx context.Context, source store.Result, body rawjson.Value, r *result, limit allowance, subject string) Delivered {
+	source.ID = store.NewID()
+	doc := r.document()
+	l := layout{id: source.ID, doc: doc, allowance: limit}
+	if r.skipKept(limit.page / 4) {
+		l.at.offset, l.reserved = len(doc.parts[0].text), tokens.Count(doc.parts[0].text)
+	}
+	texts := l.render()
+	if texts.more {
+		if subject != "" {
+			l.summarize(subject, r)
+		}
+		held, err := p.store.Save(ctx, source, body)
+		if err != nil {
+			l.unsaved = &unsaved{held, err}
+		}
+		texts = l.render()
+	}
+	return Delivered{Result: r.rebuild(texts, l.reserved > 0), Server: source.Server, Tool: source.Tool, Sent: texts.tokens}
+}

@@ -1,0 +1,98 @@
+package page
+
+import (
+	"hash/maphash"
+	"slices"
+)
+
+// withoutRepeat returns what structured content adds to a result's texts, as
+// compact JSON or "". When it repeats them, as a whole or in its largest
+// member, path says where.
+func withoutRepeat(structured string, texts []*text) (extra, path string) {
+	if len(texts) == 0 {
+		return compact(structured), ""
+	}
+	var members []member
+	largest := 0
+	if structured[0] == '{' {
+		for name, value := range items(structured) {
+			if members = append(members, member{name, value}); len(value) > len(members[largest].value) {
+				largest = len(members) - 1
+			}
+		}
+	}
+	if len(members) > 0 && repeats(members[largest].value, texts) {
+		path = jqPath(nameStep(members[largest].name))
+		if members = slices.Delete(members, largest, largest+1); len(members) == 0 {
+			return "", path
+		}
+		return compact(view(encode(members))), path
+	}
+	if repeats(structured, texts) {
+		return "", "."
+	}
+	return compact(structured), ""
+}
+
+// repeats reports whether a value is the longest of the texts, or a list of
+// them all, as values or as content blocks.
+func repeats(value string, texts []*text) bool {
+	if same(value, slices.MaxFunc(texts, func(a, b *text) int { return len(a.plain) - len(b.plain) })) {
+		return true
+	}
+	if value[0] != '[' {
+		return false
+	}
+	n := 0
+	for _, item := range items(value) {
+		if n == len(texts) || !same(item, texts[n]) && compact(item) != compact(texts[n].json) {
+			return false
+		}
+		n++
+	}
+	return n == len(texts)
+}
+
+// same reports whether a text is a string's, or is the value written as JSON.
+func same(value string, t *text) bool {
+	if !isContainer(value) {
+		return value == t.quoted || value == t.plain || value[0] == '"' && len(value) > len(t.plain) && unquote(value) == t.plain
+	}
+	written := t.asJSON()
+	if written == "" || written[0] != value[0] {
+		return false
+	}
+	if value = compact(value); value == written {
+		return true
+	}
+	seed := maphash.MakeSeed()
+	a, _ := fingerprint(seed, value, 0)
+	b, _ := fingerprint(seed, written, 0)
+	return a == b
+}
+
+// fingerprint hashes the value at an offset of compact JSON, whatever the
+// order of its keys and the escapes in its strings, and returns where it ends.
+func fingerprint(seed maphash.Seed, data string, at int) (sum uint64, end int) {
+	open := data[at]
+	if !isContainer(data[at:]) {
+		if end = valueEnd(data, at); open == '"' {
+			return ^maphash.String(seed, unquote(data[at:end])), end
+		}
+		return maphash.String(seed, data[at:end]), end
+	}
+	at++
+	for index := uint64(0); data[at] != closer(open); index++ {
+		if data[at] == ',' {
+			at++
+		}
+		place, item := index, uint64(0)
+		if open == '{' {
+			place, at = fingerprint(seed, data, at)
+			at++
+		}
+		item, at = fingerprint(seed, data, at)
+		sum += maphash.Comparable(seed, [2]uint64{place, item})
+	}
+	return sum + uint64(open), at + 1
+}

@@ -1,0 +1,130 @@
+package page
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"scrimp/internal/safetext"
+	"scrimp/internal/tokens"
+)
+
+const (
+	// maxSummary is the most tokens in a summary, which also takes at most a
+	// quarter of its reply.
+	maxSummary = 500
+	// maxEntries is the most entries that are gathered for one list.
+	maxEntries = 80
+	// maxDescribed is how many parts a summary describes.
+	maxDescribed = 4
+)
+
+// fact is one line of a summary: a statement, and a list that can be shortened.
+type fact struct {
+	text    string
+	entries []string
+	total   int // of entries, gathered or not
+}
+
+func factf(format string, args ...any) fact { return fact{text: fmt.Sprintf(format, args...)} }
+
+// add counts an entry, and gathers it if there is room.
+func (f *fact) add(entry string) {
+	if f.total++; len(f.entries) < maxEntries {
+		f.entries = append(f.entries, brief(entry, 100))
+	}
+}
+
+// brief puts text on one line of at most n characters.
+func brief(text string, n int) string {
+	return safetext.Cut(safetext.Line(text[:min(len(text), 8*n)]), n)
+}
+
+func size(text string) string { return humanize.Bytes(uint64(len(text))) }
+
+// summarize says what the whole result holds. A short text ahead of JSON is
+// quoted here, which spares it a page of its own.
+func (l *layout) summarize(subject string, r *result) {
+	room := min(l.page/4, maxSummary) - l.reserved/2
+	if l.page < 2*MinCap {
+		return
+	}
+	index, _ := l.doc.locate(l.at.offset)
+	parts, quoted := l.doc.parts, ""
+	if lead := parts[index]; len(lead.text) <= shortText && index+1 < len(parts) && parts[index+1].json && tokens.Count(lead.text) <= room/2 {
+		quoted = "\n" + lead.text
+		l.at.offset, index = l.at.offset+len(lead.text), index+1
+	}
+
+	facts := []fact{factf("%s has about %s tokens; its first page follows.", subject, safetext.Number(r.tokens()))}
+	for i := index; i < min(len(parts), index+maxDescribed); i++ {
+		described := parts[i].describe()
+		if len(parts) > 1 {
+			described[0].text = fmt.Sprintf("Part %d of %d: %s", i+1, len(parts), described[0].text)
+		}
+		facts = append(facts, described...)
+	}
+	resources := factf("It holds the text of")
+	for _, t := range r.texts {
+		if t.uri != "" && !t.kept {
+			resources.add(unquote(t.uri))
+		}
+	}
+	if resources.total > 0 {
+		facts = append(facts, resources)
+	}
+	if r.repeatedAt != "" && r.repeatedAt != "." {
+		facts = append(facts, factf("To jq it is the value at %s.", brief(r.repeatedAt, 60)))
+	}
+	facts = append(facts, factf("get_more takes the cursor for the next page, or with find or jq for just what you need."))
+	if quoted != "" {
+		quoted = "\nIts text, in full:" + quoted
+	}
+	l.summary = state(facts, room-tokens.Count(quoted)) + quoted
+}
+
+// describe returns a fact or more.
+func (p *part) describe() []fact {
+	switch {
+	case p.structured:
+		return append([]fact{factf("Structured content, %s.", size(p.text))}, describeJSON(p.text)...)
+	case p.json:
+		return append([]fact{factf("JSON, %s.", size(p.text))}, describeJSON(p.text)...)
+	}
+	return append([]fact{factf("Text, %s, %s.", size(p.text), safetext.Count(countLines(p.text), "line"))}, outline(p.text)...)
+}
+
+// state writes facts in at most so many tokens: with shorter lists, and then
+// without the last of them.
+func state(facts []fact, room int) string {
+	for entries := maxEntries; ; entries = entries * 3 / 4 {
+		lines := make([]string, len(facts))
+		for i, f := range facts {
+			lines[i] = f.line(entries)
+		}
+		text := strings.Join(lines, "\n")
+		n, _ := tokens.Prefix(text, room)
+		if n == len(text) {
+			return text
+		}
+		if entries < 3 {
+			if line := strings.LastIndexByte(text[:n], '\n'); line > 0 {
+				return text[:line]
+			}
+			return text[:n]
+		}
+	}
+}
+
+func (f fact) line(entries int) string {
+	shown := f.entries[:min(entries, len(f.entries))]
+	if len(shown) == 0 {
+		return f.text
+	}
+	line := f.text + ": " + strings.Join(shown, ", ")
+	if f.total > len(shown) {
+		line += fmt.Sprintf(", and %s more", safetext.Number(f.total-len(shown)))
+	}
+	return line
+}
