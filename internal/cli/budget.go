@@ -1,0 +1,130 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"text/tabwriter"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/safetext"
+	"scrimp/internal/store"
+)
+
+func init() { register(newBudgetCommand) }
+
+type budgetOptions struct {
+	source
+	session, caller string
+	reset, json     bool
+}
+
+func newBudgetCommand() *cobra.Command {
+	var o budgetOptions
+	cmd := &cobra.Command{
+		Use:   "budget",
+		Short: "Show each session's spend of result tokens, or reset it",
+		Long: `Show how much of "sessionBudget" each active session has spent on results.
+
+Once a budget is spent, replies are capped at 600 tokens. Reset it when the
+model's context has been cleared or compacted; running gateways follow at once.
+A budget that is idle for "sessionIdleMinutes" starts afresh by itself.`,
+		Example: `  scrimp budget
+  scrimp budget --reset
+  scrimp budget --reset --session 6513270e-269e-4d37-b2a7-4de452e6b438`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	o.addFlags(cmd)
+	cmd.Flags().BoolVar(&o.reset, "reset", false, "set the spend to zero")
+	cmd.Flags().StringVar(&o.session, "session", "", "only the session with this `ID`")
+	cmd.Flags().StringVar(&o.caller, "caller", "", "only the sessions of the HTTP caller with this `NAME`")
+	cmd.Flags().BoolVar(&o.json, "json", false, "print JSON")
+	return cmd
+}
+
+// budgetReport is the output of --json. With no budget, Budget is zero and Left absent.
+type budgetReport struct {
+	Budget   int            `json:"budget"`
+	Sessions []sessionSpend `json:"sessions"`
+}
+
+type sessionSpend struct {
+	Session  string    `json:"session"`
+	Client   string    `json:"client"`
+	Caller   string    `json:"caller,omitempty"`
+	Spent    int       `json:"spent"`
+	Left     *int      `json:"left,omitempty"`
+	LastUsed time.Time `json:"lastUsed"`
+}
+
+func (o *budgetOptions) run(cmd *cobra.Command) error {
+	cfg, dirs, err := o.load()
+	if err != nil {
+		return err
+	}
+	s := store.Open(cfg, dirs)
+	defer s.Close()
+	budgets, err := s.Budgets(cmd.Context())
+	if err != nil {
+		return err
+	}
+	budgets = slices.DeleteFunc(budgets, func(b store.Budget) bool {
+		return o.session != "" && b.Session.ID != o.session || o.caller != "" && b.Session.Caller != o.caller
+	})
+	if len(budgets) == 0 && o.session+o.caller != "" {
+		return fmt.Errorf("no active session matches; 'scrimp budget' lists them")
+	}
+
+	report := budgetReport{Budget: cfg.Budget()}
+	for _, b := range budgets {
+		if o.reset {
+			if err := s.ResetBudget(cmd.Context(), b.Session); err != nil {
+				return err
+			}
+			b.Spent = 0
+		}
+		spend := sessionSpend{Session: b.Session.ID, Client: b.Session.Client, Caller: b.Session.Caller, Spent: b.Spent, LastUsed: b.Updated.UTC()}
+		if report.Budget > 0 {
+			spend.Left = new(max(report.Budget-b.Spent, 0))
+		}
+		report.Sessions = append(report.Sessions, spend)
+	}
+	if o.json {
+		return printJSON(cmd.OutOrStdout(), report)
+	}
+	if o.reset {
+		fmt.Fprintf(cmd.OutOrStdout(), "Reset %s.\n", safetext.Count(len(budgets), "session"))
+	}
+	return report.print(cmd.OutOrStdout())
+}
+
+func (r budgetReport) print(w io.Writer) error {
+	if r.Budget > 0 {
+		fmt.Fprintf(w, "The budget is %s result tokens a session.\n", safetext.Number(r.Budget))
+	} else {
+		fmt.Fprintln(w, "There is no session budget.")
+	}
+	if len(r.Sessions) == 0 {
+		_, err := fmt.Fprintln(w, "No session is active.")
+		return err
+	}
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "\nSESSION\tCLIENT\tSPENT\tLEFT\tLAST USED")
+	for _, s := range r.Sessions {
+		client, left := cmp.Or(s.Client, "-"), "-"
+		if s.Caller != "" {
+			client += " (" + s.Caller + ")"
+		}
+		if s.Left != nil {
+			left = safetext.Number(*s.Left)
+		}
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\n",
+			safetext.Line(s.Session), safetext.Line(client), safetext.Number(s.Spent), left, humanize.Time(s.LastUsed))
+	}
+	return table.Flush()
+}
