@@ -20,7 +20,11 @@ func (k *keywords) score(query string) []float32 {
 	buffer := make([]float32, 4*k.tools)
 	scores, covered := buffer[:k.tools], buffer[k.tools:2*k.tools]
 	best, bestCover := buffer[2*k.tools:3*k.tools], buffer[3*k.tools:]
-	for _, readings := range k.read(query) {
+	all := k.read(query, 1)
+	if hints := hintsOf(query); hints != nil {
+		all = append(all, k.read(strings.Join(hints, " "), hintWeight)...)
+	}
+	for _, readings := range all {
 		for _, r := range readings {
 			for _, p := range r.term.postings {
 				if s := r.weight * p.strength; s > best[p.tool] {
@@ -44,7 +48,7 @@ func (k *keywords) score(query string) []float32 {
 
 // read returns the readings of each distinct word of a query. A query of which
 // only filler is known has none, unless filler is all that it holds.
-func (k *keywords) read(query string) [][]reading {
+func (k *keywords) read(query string, scale float32) [][]reading {
 	var list, stems []string
 	for word := range words(query) {
 		list = append(list, string(word))
@@ -71,7 +75,7 @@ func (k *keywords) read(query string) [][]reading {
 			if own != nil && weight < 1 { // a rare synonym must not outweigh the word itself
 				rarity = min(rarity, own.rarity)
 			}
-			readings = append(readings, reading{t, weight * rarity})
+			readings = append(readings, reading{t, scale * weight * rarity})
 		}
 		filler := lex.filler[word]
 		if filler {

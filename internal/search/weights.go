@@ -5,21 +5,22 @@ const (
 	saturation = 1.6 // BM25's k1
 
 	serverWeight    = 3.0
-	nameWeight      = 3.0
+	nameWeight      = 1.5
 	summaryWeight   = 1.5
-	detailWeight    = 0.6
+	detailWeight    = 0.4
 	paramWeight     = 0.5
 	choiceWeight    = 0.6
 	paramTextWeight = 0.25
 
-	nameLengthEffect  = 0.4 // BM25's b, for each kind of field
+	nameLengthEffect  = 0.3 // BM25's b, for each kind of field
 	textLengthEffect  = 0.6
 	paramLengthEffect = 0.6
 
 	synonymWeight = 0.6  // of a word's synonym, against the word itself
 	relatedWeight = 0.35 // of a looser relative
-	nearWeight    = 0.6  // of a word that an unknown one begins, or is a slip from
-	fillerWeight  = 0.1  // of words such as "the" and "please"
+	nearWeight    = 0.5  // of a word that an unknown one begins, or is a slip from
+	hintWeight    = 1.2  // of the words that a value such as a path stands for
+	fillerWeight  = 0.15 // of words such as "the" and "please"
 
 	coverageWeight = 0.3 // the gain of a tool whose whole name is in the query
 
