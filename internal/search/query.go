@@ -24,6 +24,9 @@ func (k *keywords) score(query string) []float32 {
 	if hints := hintsOf(query); hints != nil {
 		all = append(all, k.read(strings.Join(hints, " "), hintWeight)...)
 	}
+	if english := translate(query); english != nil {
+		all = append(all, k.read(strings.Join(english, " "), translationWeight)...)
+	}
 	for _, readings := range all {
 		for _, r := range readings {
 			for _, p := range r.term.postings {

@@ -115,7 +115,7 @@ func TestAliases(t *testing.T) {
 	for query, want := range map[string]string{
 		"الرسالة":                      "office/letter",
 		"list issues from Snail Mails": "office/letter",
-		"list issues from snail":       "forge/list_issues",
+		"sprint issues from snail":     "tracker/list_issues",
 		"search":                       "tracker/search",
 	} {
 		if got := ids(ix.Search(query, "", 1)); !slices.Equal(got, []string{want}) {

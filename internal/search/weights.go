@@ -16,11 +16,12 @@ const (
 	textLengthEffect  = 0.6
 	paramLengthEffect = 0.6
 
-	synonymWeight = 0.6  // of a word's synonym, against the word itself
-	relatedWeight = 0.35 // of a looser relative
-	nearWeight    = 0.5  // of a word that an unknown one begins, or is a slip from
-	hintWeight    = 1.2  // of the words that a value such as a path stands for
-	fillerWeight  = 0.15 // of words such as "the" and "please"
+	synonymWeight     = 0.6  // of a word's synonym, against the word itself
+	relatedWeight     = 0.35 // of a looser relative
+	nearWeight        = 0.5  // of a word that an unknown one begins, or is a slip from
+	hintWeight        = 1.2  // of the words that a value such as a path stands for
+	translationWeight = 0.9  // of the English for a word of another language
+	fillerWeight      = 0.15 // of words such as "the" and "please"
 
 	coverageWeight = 0.3 // the gain of a tool whose whole name is in the query
 
