@@ -120,3 +120,11 @@ func mapSubschemas(s rawjson.Object, change func(keyword, name string, sub rawjs
 	}
 	return out
 }
+
+func namesOf(o rawjson.Object) []string {
+	names := make([]string, len(o))
+	for i, m := range o {
+		names[i] = m.Name
+	}
+	return names
+}

@@ -17,7 +17,6 @@ import (
 	"scrimp/internal/catalog"
 	"scrimp/internal/config"
 	"scrimp/internal/rawjson"
-	"scrimp/internal/slim/prose"
 )
 
 // Options are one server's settings. The zero value changes nothing.
@@ -38,19 +37,15 @@ func OptionsOf(s *config.Server) Options {
 func Apply(tools []*catalog.Tool, o Options) []*catalog.Tool {
 	out := slices.Clone(tools)
 	if o.Trim {
-		texts := make([]string, len(tools))
-		for i, t := range tools {
-			texts[i] = t.Description
-		}
-		boilerplate := prose.FindBoilerplate(texts)
-		for i, t := range tools {
-			out[i] = trimmed(t, boilerplate)
-		}
+		out = trimAll(tools)
 	}
 	for i, t := range out {
 		if text, ok := o.Descriptions[t.Name]; ok {
 			out[i] = rebuilt(t, t.Fields.With("description", rawjson.Quote(text)))
 		}
+	}
+	if o.Merge == config.MergeSafe || o.Merge == config.MergeAll {
+		out = mergeAll(out, o)
 	}
 	return out
 }

@@ -19,8 +19,10 @@ type survey struct {
 	fixed bool
 	// dialect is set when a keyword's meaning depends on $schema.
 	dialect bool
-	// freeForm is set when some object's fields are left open.
-	freeForm bool
+	// freeForm names the properties that are objects with neither fields nor a description.
+	freeForm []string
+	// values are the strings of all enums.
+	values []string
 	// descriptions are those of the properties, at any depth, by name.
 	descriptions map[string]string
 
@@ -57,7 +59,7 @@ func (v *survey) visit(schema rawjson.Value, depth int) (height int) {
 	}
 	v.dialect = v.dialect || slices.ContainsFunc(dialectKeywords, s.Has) || s.Get("items").Kind() == '[' ||
 		s.Has("$ref") && len(s.Without("$ref", "description", "title", "default")) > 0
-	v.freeForm = v.freeForm || depth > 0 && s.Text("type") == "object" && isBlank(s.Get("properties")) && !s.Has("description")
+	v.values = append(v.values, stringsOf(s.Array("enum"))...)
 	if s.Has("$ref") {
 		height = v.follow(s.Text("$ref"), depth)
 	}
@@ -66,7 +68,11 @@ func (v *survey) visit(schema rawjson.Value, depth int) (height int) {
 			return nil // visited only when referred to
 		}
 		if keyword == "properties" && v.descriptions[name] == "" {
-			v.descriptions[name] = rawjson.AsObject(sub).Text("description")
+			p := rawjson.AsObject(sub)
+			v.descriptions[name] = p.Text("description")
+			if p.Text("type") == "object" && isBlank(p.Get("properties")) && !p.Has("description") {
+				v.freeForm = append(v.freeForm, name)
+			}
 		}
 		height = max(height, 1+v.visit(sub, depth+1))
 		return nil
@@ -94,9 +100,7 @@ func isDefinitions(keyword string) bool { return keyword == "$defs" || keyword =
 
 // isWellFormed checks the keywords that slimming reads or rewrites.
 func isWellFormed(s rawjson.Object) bool {
-	names := make([]string, len(s))
-	for i, m := range s {
-		names[i] = m.Name
+	for _, m := range s {
 		switch m.Name {
 		case "anyOf", "oneOf", "allOf", "enum":
 			if m.Value.Kind() != '[' {
@@ -114,5 +118,5 @@ func isWellFormed(s rawjson.Object) bool {
 		}
 	}
 	return isSoundObject(s) && (!s.Has("type") || len(typesOf(s)) > 0) &&
-		len(distinct(names)) == len(names) && !slices.ContainsFunc(scopeKeywords, s.Has)
+		len(distinct(namesOf(s))) == len(s) && !slices.ContainsFunc(scopeKeywords, s.Has)
 }

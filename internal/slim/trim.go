@@ -6,8 +6,23 @@ import (
 
 	"scrimp/internal/catalog"
 	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
 	"scrimp/internal/slim/prose"
 )
+
+// trimAll trims one server's tools.
+func trimAll(tools []*catalog.Tool) []*catalog.Tool {
+	texts := make([]string, len(tools))
+	for i, t := range tools {
+		texts[i] = t.Description
+	}
+	boilerplate := prose.FindBoilerplate(texts)
+	out := make([]*catalog.Tool, len(tools))
+	for i, t := range tools {
+		out[i] = trimmed(t, boilerplate)
+	}
+	return out
+}
 
 // trimmed returns a tool with shorter texts and a schema that accepts the same inputs.
 func trimmed(t *catalog.Tool, boilerplate prose.Boilerplate) *catalog.Tool {
@@ -15,13 +30,11 @@ func trimmed(t *catalog.Tool, boilerplate prose.Boilerplate) *catalog.Tool {
 	fields := t.Fields
 	context := prose.Tool{Name: t.Name, Boilerplate: boilerplate}
 	if found.sound {
-		around := prose.VocabularyOf(t.Server, t.Name)
-		if sentences := prose.Sentences(t.Description); len(sentences) > 0 && len(sentences[0]) < maxLead {
-			around.Add(sentences[0])
-		}
+		opening, _, _ := strings.Cut(strings.TrimSpace(t.Description), ". ")
+		around := prose.VocabularyOf(t.Server, t.Name, safetext.Cut(opening, maxLead))
 		schema := schemaTrimmer{found}.trim(t.InputSchema, "", []prose.Vocabulary{around}, true)
 		fields = fields.With("inputSchema", schema)
-		context.Parameters, context.FreeForm = surveyOf(schema).descriptions, found.freeForm
+		context.Parameters, context.Values, context.FreeForm = surveyOf(schema).descriptions, found.values, found.freeForm
 	}
 	if t.Description != "" {
 		fields = fields.With("description", rawjson.Quote(context.Trim(t.Description)))
@@ -29,7 +42,7 @@ func trimmed(t *catalog.Tool, boilerplate prose.Boilerplate) *catalog.Tool {
 	return rebuilt(t, fields)
 }
 
-// maxLead is the longest first sentence whose words a parameter need not repeat, in bytes.
+// maxLead is how much of a description's first sentence a parameter need not repeat, in characters.
 const maxLead = 120
 
 type schemaTrimmer struct{ *survey }
@@ -68,6 +81,7 @@ func parameterOf(name string, s rawjson.Object, around []prose.Vocabulary) prose
 	if text, ok := rawjson.Unquote(s.Get("default")); ok {
 		p.Default = text
 	}
+	p.Min, p.Max = string(s.Get("minimum")), string(s.Get("maximum"))
 	items := s.Object("items")
 	p.Values = stringsOf(append(s.Array("enum"), items.Array("enum")...))
 	p.Structured = !isBlank(s.Get("properties")) || !isBlank(items.Get("properties"))
@@ -99,7 +113,9 @@ func (t schemaTrimmer) isIdle(m rawjson.Member, root bool) bool {
 		return !t.dialect
 	case "$id":
 		return len(t.heights) == 0
-	case "default", "required", "$defs", "definitions":
+	case "default":
+		return isBlank(m.Value) || value == "false"
+	case "required", "$defs", "definitions":
 		return isBlank(m.Value)
 	case "minLength", "minItems", "minProperties":
 		return value == "0"

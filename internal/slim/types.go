@@ -272,4 +272,3 @@ func identifier(name string) string {
 	}
 	return name
 }
-

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"sync"
@@ -23,7 +24,9 @@ var (
 	defaultsTo = pattern(`(?i)(?:^|,? |\()(?:the )?default(?: value)?(?:s to| is|:| =)? (?:boolean )?['"` + "`" + `]?([^\s'"` + "`" + `()]*[^\s'"` + "`" + `().,;])['"` + "`" + `]?(?: if not (?:specified|provided))?(\)|\.?$)`)
 	literalFor = pattern(`(?i),? \(?(?:such as|for example|e\.g\.|like)[,:]? (?:when )?[\[{]`)
 	examples   = pattern(`(?i)((?:such as|for example|examples?|e\.g\.)[,:]? ` + quoted + `, ` + quoted + `)(?:(?:,|,? or|,? and) ` + quoted + `)+(?:,? etc\b)?`)
-	shapeOf    = pattern("(?i),? (?:it should be )?an array of objects, each object contains (?:an? `\\w+` field(?:,| and|, and)? ?)+")
+	preamble   = pattern(`^(?:The following values are supported|Allowed values|Possible values|Valid values(?: include| are)?): (.* - )`)
+	bounds     = pattern(`(?i)(, |\()(min|max)(?:imum)?:? (\d+)(, |\))`)
+	shapeOf    = pattern("(?i), it (?:should be|is) an array of objects, each object contains an? `\\w+` field(?:(?:,| and|, and) an? `\\w+` field)*")
 )
 
 const quoted = "(?:'[^']*'|\"[^\"]*\"|`[^`]*`)"
@@ -92,11 +95,11 @@ func withoutExtraExamples(s string, cues cue) string {
 
 // withoutDefault drops "default is 600" where the schema says the same.
 func withoutDefault(s, value string) string {
-	if value == "" || !strings.Contains(s, "efault") {
+	if !strings.Contains(s, "efault") {
 		return s
 	}
 	at := defaultsTo().FindStringSubmatchIndex(s)
-	if at == nil || s[at[2]:at[3]] != value {
+	if at == nil || s[at[2]:at[3]] != cmp.Or(value, "null") {
 		return s
 	}
 	before, after := s[:at[0]], s[at[4]:]
@@ -109,6 +112,38 @@ func withoutDefault(s, value string) string {
 		return before + after
 	}
 	return s
+}
+
+// withoutBounds drops "(min 1, max 100)" where the schema says the same.
+func withoutBounds(s, least, most string) string {
+	for range 2 {
+		m := bounds().FindStringSubmatch(s)
+		if m == nil || strings.EqualFold(m[2], "min") && m[3] != least || strings.EqualFold(m[2], "max") && m[3] != most {
+			break
+		}
+		s = withoutAside(s, m[0], m[1], m[4])
+	}
+	return s
+}
+
+// withoutAside takes one of the remarks between brackets out, given the marks on either side of it.
+func withoutAside(s, aside, left, right string) string {
+	switch {
+	case left == "(" && right == ")":
+		return strings.Replace(s, " "+aside, "", 1)
+	case left == "(":
+		return strings.Replace(s, aside, left, 1)
+	}
+	return strings.Replace(s, aside, right, 1)
+}
+
+// withoutArticles drops "the", except inside quotes.
+func withoutArticles(s string) string {
+	quote := strings.IndexAny(s, "'\"`")
+	if quote < 0 {
+		quote = len(s)
+	}
+	return strings.ReplaceAll(s[:quote], " the ", " ") + s[quote:]
 }
 
 // withoutLiterals drops sample objects, and the fields that they have, where the schema spells out their shape.
@@ -140,12 +175,12 @@ func withoutType(s, kind string) string {
 	prefixes := []string{"The ", "An ", "A "}
 	switch kind {
 	case "boolean":
-		prefixes = append(prefixes, "Whether to ", "Whether or not to ", "If true, ", "When true, ", "Set to true to ")
+		prefixes = append(prefixes, "Whether to ", "Whether or not to ", "If true, ", "When true, ")
 	case "array":
 		prefixes = append(prefixes, "Array of ", "List of ")
 	}
 	for _, prefix := range prefixes {
-		if rest, ok := strings.CutPrefix(s, prefix); ok && rest != "" {
+		if rest, ok := strings.CutPrefix(s, prefix); ok && rest != "" && !strings.Contains(rest, " is ") {
 			s = capitalized(rest)
 		}
 	}

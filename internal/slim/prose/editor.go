@@ -19,7 +19,7 @@ type sentence struct {
 type editor struct {
 	tool      Tool
 	parameter *Parameter // nil for a tool's description
-	room      int
+	room      room
 	said      Vocabulary
 	seen      map[string]bool // fingerprints of sentences that the model reads anyway
 	lead      *sentence       // says what the tool or parameter is
@@ -109,15 +109,21 @@ func (e *editor) judgeBlock(b *block, in section) {
 		return
 	}
 	under := in
-	under.cues |= cuesOf(labelOf(b.text)) & (example | advice | danger | rule)
+	under.cues |= cuesOf(labelOf(b.text)) & (example | advice | danger)
 	for i, s := range b.sentences {
 		if b.heading && i == len(b.sentences)-1 && len(b.children) > 0 && s != e.lead {
 			break // a heading stays or goes with what is under it
 		}
 		e.judge(s, under)
+		// A heading that sets a rule holds for the opening of each item under it.
+		under.cues &^= rule | measure
+	}
+	if e.definesTerm(b) && in.cues&example == 0 {
+		b.sentences[0].kept = true
 	}
 	if b.heading && len(b.sentences) > 0 {
 		title := b.sentences[len(b.sentences)-1]
+		under.cues &^= rule | measure
 		under.cues |= title.cues &^ (notation | praise)
 		under.parameters = isTitle(title.text) && slices.ContainsFunc(Words(title.text), func(w string) bool { return parameterTitles()[w] })
 		title.kept = title.kept || title.cues&vital != 0 && title.cues&example == 0 && !isTitle(title.text)
@@ -126,6 +132,16 @@ func (e *editor) judgeBlock(b *block, in section) {
 		e.judgeBlock(child, under)
 	}
 	b.keepContext()
+}
+
+// definesTerm reports whether a list item explains a parameter or a value, as
+// "- submit_pending: Submit a review" does. Dropping it would hide a choice.
+func (e *editor) definesTerm(b *block) bool {
+	term, _, _ := strings.Cut(b.text, " ")
+	term = strings.Trim(term, ":`'\"")
+	_, known := e.tool.Parameters[term]
+	return b.marker != "" && len(b.sentences) > 0 && !b.sentences[0].spare &&
+		(known || slices.Contains(e.tool.Values, term) || e.parameter != nil && slices.Contains(e.parameter.Values, term))
 }
 
 var parameterTitles = wordSet("parameters params arguments args inputs")
@@ -152,7 +168,9 @@ func (e *editor) documentsParameter(b *block, in section) bool {
 // judgeCode keeps short code that is no example, and one example of an object that the schema leaves open.
 func (e *editor) judgeCode(s *sentence, in section) {
 	s.text = compactCode(s.text)
-	needed := in.cues&example == 0 || e.tool.FreeForm && !e.shown
+	needed := in.cues&example == 0 || !e.shown && slices.ContainsFunc(e.tool.FreeForm, func(name string) bool {
+		return strings.Contains(s.text, `"`+name+`":{`)
+	})
 	s.kept = s == e.lead || s.cues&danger != 0 || needed && len(s.text) <= longCode
 	e.shown = e.shown || s.kept
 }
@@ -178,54 +196,44 @@ func (e *editor) keeps(s *sentence, in section, boilerplate bool) bool {
 	length := utf8.RuneCountInString(s.text)
 	isExample := in.cues&example != 0 || opensWithExample(s.text)
 	switch {
-	case s.cues&(danger|measure) != 0:
+	case s.cues&danger != 0:
+		return true
+	case s.cues&measure != 0 && (fresh > 0 || e.parameter != nil):
 		return true
 	case e.parameter != nil && e.parameter.restatedBy(s.text, stems):
 		return false
 	case s == e.lead:
 		return true
-	case s.cues&praise != 0 && !e.namesSomething(s.text) && (s.cues&rule == 0 || boasts(s.text)):
-		s.spare = true
-		return false
-	case s.cues&rule != 0 || in.cues&vital != 0 && !isExample:
+	case s.cues&rule != 0 && (fresh > 0 || s.cues&praise == 0) || in.cues&vital != 0 && !isExample:
 		return true
-	case boilerplate && !e.namesSomething(s.text) || s.cues&pointer != 0:
+	case s.cues&(praise|pointer) != 0 && !e.namesSomething(s.text) || boilerplate && s.cues&advice == 0:
 		s.spare = true
 		return false
+	case isExample:
+		return e.parameter != nil && length <= longExample && spend(&e.room.rest, length)
 	case s.cues&notation != 0 && e.namesNewNotation(s.text):
 		return true
-	case isExample:
-		return e.parameter != nil && length <= longExample && e.spend(length)
-	case e.parameter != nil && e.parameter.explainedBy(s.text):
+	case e.parameter != nil && e.parameter.explainedBy(s.text) || in.parameters:
 		return true
-	case 3*fresh <= len(stems):
-		return false
-	case (s.cues|in.cues)&advice != 0 || in.parameters || e.namesSomething(s.text):
-		return true
+	case (s.cues|in.cues)&advice != 0 || e.namesSomething(s.text):
+		return 3*fresh > len(stems) && spend(&e.room.advice, length)
 	}
-	return e.spend(length)
+	return 2*fresh > len(stems) && spend(&e.room.rest, length)
 }
 
-func (e *editor) spend(length int) bool {
-	e.room -= length
-	return e.room >= 0
+// spend takes length from what is left, if it is there.
+func spend(left *int, length int) bool {
+	if length > *left {
+		return false
+	}
+	*left -= length
+	return true
 }
 
 func (e *editor) edit(s *sentence) string {
 	text := withoutExtraExamples(withoutPuffery(withoutOpener(s.text), s.cues), s.cues)
-	p := e.parameter
-	if p == nil {
-		return text
-	}
-	if p.Structured {
-		text = withoutLiterals(text)
-	}
-	text = withoutDefault(text, p.Default)
-	if strings.Contains(text, "ptional") && s.cues&rule == 0 || strings.Contains(text, ", optional") {
-		text = capitalized(optionally().ReplaceAllString(text, ""))
-	}
-	if s == e.lead {
-		text = withoutType(text, p.Type)
+	if e.parameter != nil {
+		return e.parameter.edit(text, s == e.lead)
 	}
 	return text
 }
@@ -242,33 +250,7 @@ func (e *editor) namesNewNotation(text string) bool {
 	return slices.ContainsFunc(Words(text), func(w string) bool { return lexicon()[w]&notation != 0 && !e.said[stem(w)] })
 }
 
-// restatedBy reports whether a sentence has nothing but the parameter's name,
-// its enum and the words around it.
-func (p *Parameter) restatedBy(text string, stems []string) bool {
-	own := VocabularyOf(p.Name, p.Type)
-	for _, value := range p.Values {
-		own.Add(value)
-	}
-	if unsaid(stems, own) == len(stems) && len(stems) > 0 || cuesOf(text)&rule != 0 && unsaid(stems, own) > 0 {
-		return false
-	}
-	return unsaid(stems, append([]Vocabulary{own}, p.Around...)...) == 0
-}
-
-// explainedBy reports whether a sentence speaks of one of the parameter's values.
-func (p *Parameter) explainedBy(text string) bool {
-	return slices.ContainsFunc(p.Values, func(value string) bool { return len(value) > 1 && strings.Contains(text, value) })
-}
-
 func opensWithExample(text string) bool {
 	words := runs(text)
 	return cuesOf(strings.Join(words[:min(len(words), 2)], " "))&example != 0
-}
-
-// boasts reports whether a sentence sets the tool above others, which no "always" in it makes a rule.
-func boasts(text string) bool {
-	print := " " + fingerprint(text) + " "
-	return slices.ContainsFunc([]string{" most ", " best ", " fastest ", " easiest ", " ultimate "}, func(w string) bool {
-		return strings.Contains(print, w) && !strings.Contains(print, " at most ")
-	})
 }

@@ -12,10 +12,11 @@ type cue uint16
 
 const (
 	danger   cue = 1 << iota // harm that a call can do
-	rule                     // what must or must not be done, a limit or a default
+	rule                     // what must or must not be done, or a limit
+	bound                    // a limit, if a number comes with it
 	measure                  // a unit or an exact format
 	notation                 // a format that is worth naming once, such as JSON
-	advice                   // when to use the tool
+	advice                   // when to use the tool, or how
 	praise
 	example
 	pointer // to documentation elsewhere
@@ -36,30 +37,34 @@ var lexicon = sync.OnceValue(func() map[string]cue {
 			real money, side effect, side effects, guardrails, risk, risky,
 			advertencia, cuidado, aviso, deshacer, desfazer, desfeita, irreversível, permanentemente, atenção, atención, attention,
 			avertissement, irréversible, définitivement, achtung, warnung, vorsicht, rückgängig, unwiderruflich, dauerhaft, attenzione`,
-		rule: `must, mustn, never, always, only, not, cannot, can t, don t, doesn t, won t, isn t, no longer, should, shouldn, avoid, unless,
-			except, instead, required, requires, require, requirements, mandatory, needs to, need to be, make sure, important, critical,
-			prerequisites, prerequisite, mistakes, unsupported, limitation, limitations, limited, limits, limit of, limit is, rate limit,
-			max, maximum, min, minimum, at most, at least, up to, or fewer, or less, more than, exceed, exceeds, capped, quota, exactly,
-			mutually exclusive, either, truncated, truncates, expires, expire, ignored, rejected, fail, fails, replaces, precedence,
-			confirm, confirmation, sensitive, insensitive, confidential, cost, costs, credit, credits, expensive, slow, slower,
-			default, defaults, omit, omitted, inclusive, exclusive, call this first, tool first, first before, before calling, before using,
+		rule: `must, mustn, never, do not, don t, does not, doesn t, will not, won t, cannot, can t, should not, shouldn t, not be, avoid,
+			not recommended, not suitable, not supported, unsupported, not for, instead, only when, only if, only use, only works,
+			only available, only applies, available only, applies only, only be, required when, required if, required for, required unless,
+			is required, are required, both required, requires, mandatory, important, critical, mutually exclusive, exactly one,
+			limitation, limitations, limited to, limit of, limit is, rate limit, at most, at least, exceed, exceeds, capped, quota,
+			truncated, truncates, expires, rejected, will fail, replaces, confirm, confirmation, confidential, case sensitive, costs,
+			allowed values, valid values, possible values, supported values, one of, options are, can be any,
+			call this first, tool first, first before, before calling, before using,
 			no se, nunca, debe, não, deve, pas, jamais, doit, nicht, kein, keine, nie, muss, nur`,
+		bound: `max, maximum, min, minimum, up to, or fewer, or less, more than, less than, between, limit, limits, range, credit, credits`,
 		measure: `ms, millisecond, milliseconds, microseconds, nanoseconds, sec, secs, seconds, per second, minute, minutes, hour, hours,
 			days, weeks, months, years, byte, bytes, kb, mb, gb, tb, kib, mib, gib, kilobytes, megabytes, gigabytes, px, pixel, pixels, dpi,
 			meter, meters, metres, km, kilometers, kilometres, miles, cm, mm, inches, feet, kg, kilograms, grams, pounds, liters, litres,
-			degrees, radians, celsius, fahrenheit, hz, percent, percentage, cents, dollars, usd, eur, characters, chars, unit, units,
+			degrees, radians, celsius, fahrenheit, hz, percent, percentage, cents, dollars, usd, eur, characters, chars, units,
 			iso, iso8601, rfc, rfc3339, utc, epoch, unix, posix, iana, yyyy, hh, e 164, bcp, base64, uuid, guid, hex, rgb, rgba, utf, mime,
 			cron, regex, regular expression, glob, semver, comma, commas, separated, delimited, encoded, escaped, lowercase, uppercase,
-			0 based, 1 based, zero based, 0 indexed, 1 indexed, absolute, relative, format, formats, formatted, syntax, of the form`,
-		notation: `json, yaml, xml, csv, html, markdown, sql, jql, timestamp, timestamps, timezone, tokens`,
-		advice: `use this, use it, use when, use for, use after, use before, use to, use the, to use, call this, use cases, best for, best used,
-			useful when, prefer, preferred, recommended, guidance, usage, tips`,
+			0 based, 1 based, zero based, 0 indexed, 1 indexed, absolute, relative to, in format, the format, these formats, format is,
+			formatted, of the form`,
+		notation: `json, yaml, xml, csv, html, markdown, sql, jql, timestamp, timestamps, timezone, tokens, format, syntax`,
+		advice: `use this, use it, use when, use for, use after, use before, use to, use the, to use, call this, best for, best used,
+			useful when, prefer, preferred, guidance, tips, prerequisites, mistakes, always, only, not, unless, except, should, required,
+			require, needs to, need to, make sure, either, ignored, precedence, default, defaults, omit, omitted, inclusive, exclusive`,
 		praise: `powerful, amazing, awesome, incredible, incredibly, revolutionary, ultimate, blazing, blazingly, lightning, seamless, seamlessly,
 			effortless, effortlessly, world class, best in class, industry leading, cutting edge, state of the art, enterprise grade,
 			award winning, game changing, game changer, next generation, unparalleled, unmatched, unrivaled, supercharge, supercharges,
 			unleash, delightful, magical, trusted by, loved by, you ll love, will love, fastest, most reliable, most advanced, easiest,
 			easy to use, with ease, perfect for, great for, ideal for, essential for, useful for, helpful for, feel free, productivity`,
-		example: `example, examples, e g, for instance, sample`,
+		example: `example, examples, e g, for instance, sample, error responses, key features, benefits`,
 		pointer: `for more details, for more information, for more info, learn more, read more, see the docs, see the documentation`,
 	} {
 		for phrase := range strings.SplitSeq(phrases, ",") {
@@ -94,6 +99,12 @@ func cuesOf(text string) cue {
 		// A unit can hang on its number, as in 500ms.
 		found |= table[strings.TrimLeftFunc(word, unicode.IsDigit)] & measure
 	}
+	if found&bound != 0 && strings.ContainsFunc(text, unicode.IsDigit) {
+		found |= rule
+	}
+	if strings.Contains(strings.ToLower(text), "format:") {
+		found |= measure
+	}
 	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
 		lower := strings.ToLower(text)
 		holds := func(mark string) bool { return strings.Contains(lower, mark) }
@@ -122,6 +133,12 @@ var fillers = wordSet(`a an the of to for in on at by with and as is are be been
 	will can may use used using tool parameter param argument value values specific specified specify specifies given provided
 	whether set sets optional optionally unique existing perform performs containing contains representing associated about
 	information details detailed data available possible allowed valid options option following supported one`)
+
+// commonplaces are the words that add nothing to a parameter's name, though they can to a tool's.
+var commonplaces = sync.OnceValue(func() Vocabulary {
+	return VocabularyOf(`filter pagination configuration setting criteria collection text string object array list field
+		content command operation request response result item apply include get create update search query additional custom`)
+})
 
 // synonyms maps words to the stem of another that means the same here.
 var synonyms = sync.OnceValue(func() map[string]string {

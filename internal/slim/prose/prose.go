@@ -13,21 +13,27 @@
 package prose
 
 import (
-	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 )
 
-// The room, in characters, for sentences that no rule keeps or drops.
+// room is how many more characters may be spent on sentences that no rule keeps or drops.
+type room struct {
+	advice int // on when and how to use the tool
+	rest   int
+}
+
+var (
+	toolRoom      = room{advice: 300, rest: 120}
+	parameterRoom = room{advice: 120, rest: 50}
+	foreignRoom   = room{advice: 400, rest: 800}
+)
+
 const (
-	toolRoom      = 300
-	parameterRoom = 300
-	foreignRoom   = 800
 	// longExample is the length past which an example goes.
-	longExample = 100
+	longExample = 60
 	// longCode is the same for code that nothing else stands in for.
-	longCode = 400
+	longCode = 250
 )
 
 // Tool is what the model sees of a tool besides its description.
@@ -35,8 +41,10 @@ type Tool struct {
 	Name string
 	// Parameters holds each parameter's description, at any depth, by name.
 	Parameters map[string]string
-	// FreeForm is set when the schema leaves the shape of an object open.
-	FreeForm bool
+	// Values are those of all its enums.
+	Values []string
+	// FreeForm names the parameters that are objects of a shape that the schema leaves open.
+	FreeForm []string
 	// Boilerplate is the sentences that much of the server repeats.
 	Boilerplate Boilerplate
 }
@@ -55,24 +63,6 @@ func (t Tool) editor() *editor {
 		}
 	}
 	return e
-}
-
-// Parameter is what the model sees of a parameter besides its description.
-type Parameter struct {
-	Name    string
-	Type    string
-	Default string   // without its quotes
-	Values  []string // of its enum
-	// Structured is set when the schema spells out the fields of its objects.
-	Structured bool
-	// Around is the words of the tool and of the parameters that hold this one.
-	Around []Vocabulary
-}
-
-// Trim shortens a parameter's description, to nothing if it only restates the name.
-func (p Parameter) Trim(text string) string {
-	e := &editor{parameter: &p, room: parameterRoom, said: VocabularyOf(p.Name, p.Type), seen: map[string]bool{}}
-	return shorter(e.trim(text), text)
 }
 
 func shorter(trimmed, text string) string {
@@ -114,11 +104,15 @@ func allSentences(text string) []string {
 	return all
 }
 
-// isForeign reports whether a text is unlikely to be English.
+// isForeign reports whether most of a text is in another language than English.
 func isForeign(text string) bool {
-	words := runs(strings.ToLower(text))
-	english := len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return len(w) < 2 || !fillers()[w] }))
-	return english*12 < len(words) || strings.ContainsFunc(text, func(r rune) bool {
-		return r >= utf8.RuneSelf && unicode.IsLetter(r) && !unicode.Is(unicode.Latin, r)
-	})
+	words, english, accented := 0, 0, 0
+	for _, word := range runs(strings.ToLower(text)) {
+		words++
+		if len(word) > 1 && fillers()[word] {
+			english++
+		}
+		accented += len(word) - utf8.RuneCountInString(word)
+	}
+	return english*25 < words || 4*accented > len(text)
 }

@@ -1,0 +1,225 @@
+package slim
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/slim/prose"
+)
+
+// The most that one merged tool holds. Past these, a model would lose its way in it.
+const (
+	MaxActions    = 24
+	MaxParameters = 64
+)
+
+// member is a tool that can be merged.
+type member struct {
+	*catalog.Tool
+	toolName
+	index      int // in the server's list
+	class      class
+	topic      string
+	parameters rawjson.Object // with references written out
+	required   []string
+}
+
+// class is what "always allow" means for a tool. Only tools of one class merge safely.
+type class struct {
+	readOnly bool
+	// destructive is the hint as written, or empty.
+	destructive string
+	// guess is what the verb says, where the hints leave it open or belie it.
+	guess effect
+}
+
+func classOf(t *catalog.Tool, name toolName) class {
+	if t.ReadOnly {
+		return class{readOnly: true}
+	}
+	c := class{destructive: string(t.Fields.Object("annotations").Get("destructiveHint"))}
+	if c.destructive == "" || c.destructive == "false" && name.effect == destroys {
+		c.guess = name.effect
+	}
+	return c
+}
+
+// membersOf returns the tools that can be merged.
+func membersOf(tools []*catalog.Tool, mode config.MergeMode) []*member {
+	var members []*member
+	for i, name := range parseNames(tools) {
+		t := tools[i]
+		parameters, ok := mergeableParameters(t.InputSchema)
+		if !ok || len(name.noun) == 0 || needsOwnListing(t) {
+			continue
+		}
+		m := &member{Tool: t, toolName: name, index: i, topic: name.topic(), parameters: parameters, required: requiredOf(rawjson.AsObject(t.InputSchema))}
+		if mode == config.MergeSafe {
+			m.class = classOf(t, name)
+		}
+		members = append(members, m)
+	}
+	return members
+}
+
+// needsOwnListing reports whether a client reads something off this tool's own definition, such as its user interface.
+func needsOwnListing(t *catalog.Tool) bool {
+	return t.Fields.Object("execution").Text("taskSupport") == "required" ||
+		slices.ContainsFunc(t.Fields.Object("_meta"), func(m rawjson.Member) bool {
+			owner, _, _ := strings.Cut(m.Name, "/")
+			return slices.Contains([]string{"ui", "openai", "anthropic", "scrimp"}, owner)
+		})
+}
+
+// family is tools that may become one.
+type family []*member
+
+// findFamilies groups tools by the thing that they work on, and then joins
+// the groups that do the same to different things with the same parameters.
+func findFamilies(members []*member) []family {
+	type key struct {
+		class class
+		topic string
+	}
+	parents := parentTopics(members)
+	var groups []family
+	at := map[key]int{}
+	for _, m := range members {
+		m.topic = cmp.Or(parents[m.topic], m.topic)
+		k := key{m.class, m.topic}
+		if i, ok := at[k]; ok && append(groups[i], m).fits() {
+			groups[i] = append(groups[i], m)
+		} else {
+			at[k], groups = len(groups), append(groups, family{m})
+		}
+	}
+	var families []family
+	for _, group := range groups {
+		if i := closest(families, group); i >= 0 {
+			families[i] = append(families[i], group...)
+		} else {
+			families = append(families, group)
+		}
+	}
+	return families
+}
+
+// fits reports whether a family is small enough, and each of its names can be told from the others.
+func (f family) fits() bool {
+	var parameters, names []string
+	for _, m := range f {
+		parameters = append(parameters, namesOf(m.parameters)...)
+		names = append(names, m.verb+" "+strings.Join(m.noun, "_"))
+	}
+	return len(f) <= MaxActions && len(distinct(parameters)) <= MaxParameters && len(distinct(names)) == len(f)
+}
+
+// parentTopics maps a topic to the one that it belongs to, as comments do to
+// issues: its tools take that one's id, or most of their descriptions name it.
+// A topic that has others under it stays on its own.
+func parentTopics(members []*member) map[string]string {
+	size := map[string]int{}
+	for _, m := range members {
+		size[m.topic]++
+	}
+	votes := map[string]map[string]int{}
+	reach := map[string]int{} // how many topics point at each
+	for _, m := range members {
+		if votes[m.topic] == nil {
+			votes[m.topic] = map[string]int{}
+		}
+		for topic, weight := range m.mentions(size[m.topic]) {
+			if size[topic] > 0 && topic != m.topic {
+				if votes[m.topic][topic] == 0 {
+					reach[topic]++
+				}
+				votes[m.topic][topic] += weight
+			}
+		}
+	}
+	parents, isParent := map[string]string{}, map[string]bool{}
+	topics := make([]string, len(members))
+	for i, m := range members {
+		topics[i] = m.topic
+	}
+	// The topics that the fewest point at choose first, and choose the most particular parent.
+	order := func(a, b string) int { return cmp.Or(reach[a]-reach[b], size[a]-size[b], strings.Compare(a, b)) }
+	for _, topic := range slices.SortedFunc(slices.Values(distinct(topics)), order) {
+		var candidates []string
+		for other, n := range votes[topic] {
+			if 2*n > size[topic] && parents[other] == "" {
+				candidates = append(candidates, other)
+			}
+		}
+		if len(candidates) > 0 && !isParent[topic] {
+			parents[topic] = slices.MinFunc(candidates, order)
+			isParent[parents[topic]] = true
+		}
+	}
+	return parents
+}
+
+// mentions weighs the words that may name a tool's parent. One id among the parameters is enough.
+func (m *member) mentions(decisive int) map[string]int {
+	weights := map[string]int{}
+	opening, _, _ := strings.Cut(strings.TrimSpace(m.Description), ". ")
+	for _, word := range prose.Words(opening[:min(len(opening), maxLead)]) {
+		weights[singular(word)] = 1
+	}
+	if m.space != "" {
+		weights[singular(m.space)] = 1
+	}
+	for _, name := range m.required {
+		if words := prose.Words(name); len(words) == 1 || len(words) > 1 && slices.Contains([]string{"id", "key", "number", "name"}, words[1]) {
+			weights[words[0]] = decisive
+		}
+	}
+	return weights
+}
+
+// lookBack is how many families a group is compared with, which keeps the work linear.
+const lookBack = 64
+
+// closest returns the family that a group has most in common with, or -1.
+func closest(families []family, group family) int {
+	best, most := -1, 0
+	for i := max(0, len(families)-lookBack); i < len(families); i++ {
+		f := families[i]
+		if f[0].class != group[0].class || !f.actsLike(group) {
+			continue
+		}
+		if shared := f.sharedBytes(group); shared > most && slices.Concat(f, group).fits() {
+			best, most = i, shared
+		}
+	}
+	return best
+}
+
+// actsLike reports whether two families have the same effect on their things.
+func (f family) actsLike(other family) bool {
+	return f[0].class.readOnly || !slices.ContainsFunc(slices.Concat(f, other), func(m *member) bool { return m.effect != f[0].effect })
+}
+
+// sharedBytes is the size of the parameters of other that f has too, with the same type.
+func (f family) sharedBytes(other family) int {
+	types := map[string]string{}
+	for _, m := range f {
+		for _, p := range m.parameters {
+			types[p.Name] = "=" + rawjson.AsObject(p.Value).Text("type")
+		}
+	}
+	shared := 0
+	for _, m := range other {
+		for _, p := range m.parameters {
+			if types[p.Name] == "="+rawjson.AsObject(p.Value).Text("type") {
+				shared += len(p.Name) + len(p.Value)
+				delete(types, p.Name)
+			}
+		}
+	}
+	return shared
+}

@@ -1,0 +1,240 @@
+package slim
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/rawjson"
+)
+
+// A merge has to save this much, or the family is left alone.
+const (
+	leastSavedBytes   = 100
+	leastSavedPercent = 10 // of the members' names and schemas
+	// listingBytes is about what a client adds to each tool that it lists.
+	listingBytes = 60
+)
+
+// mergeAll puts each family that pays in the place of its first member.
+func mergeAll(tools []*catalog.Tool, o Options) []*catalog.Tool {
+	taken := map[string]bool{}
+	for _, t := range tools {
+		taken[t.Name] = true
+	}
+	out := slices.Clone(tools)
+	for _, f := range findFamilies(membersOf(tools, o.Merge)) {
+		if len(f) < 2 {
+			continue
+		}
+		slices.SortFunc(f, func(a, b *member) int { return a.index - b.index })
+		merged := f.merge(f.name(taken), o)
+		if merged == nil || !f.pays(merged) {
+			continue
+		}
+		for _, m := range f {
+			out[m.index] = nil
+		}
+		out[f[0].index], taken[merged.Name] = merged, true
+	}
+	return slices.DeleteFunc(out, func(t *catalog.Tool) bool { return t == nil })
+}
+
+func (f family) pays(merged *catalog.Tool) bool {
+	apart, texts := 0, 0
+	for _, m := range f {
+		apart += len(m.Definition()) + listingBytes
+		texts += len(m.Description)
+	}
+	saved := apart - len(merged.Definition()) - listingBytes
+	return saved >= max(leastSavedBytes, (apart-texts)*leastSavedPercent/100)
+}
+
+// merge writes a family as one tool, or returns nil for one that cannot be told apart in a description.
+func (f family) merge(name string, o Options) *catalog.Tool {
+	selectors := f.selectors()
+	labels := labelsFor(selectors)
+	description, details := f.describe(selectors, o)
+	if len(description) > maxDescription || len(distinct(labels)) < len(f) {
+		return nil
+	}
+	actions := make([]Action, len(f))
+	lists := make([]rawjson.Object, len(f))
+	var verbs, targets []string
+	var needs [][]string
+	for i, m := range f {
+		actions[i], lists[i] = Action{m.Name, selectors[i]}, m.parameters
+		verbs, targets, needs = append(verbs, selectors[i].Action), append(targets, selectors[i].Target), append(needs, m.required)
+	}
+	properties := rawjson.Object{{Name: "action", Value: enumOf(verbs, details)}}
+	if targets[0] != "" {
+		properties = properties.With("target", enumOf(targets, ""))
+	}
+	required := append(namesOf(properties), common(needs)...)
+	properties = append(properties, unifier{terse: o.Trim}.properties(labels, lists, true)...)
+	return catalog.NewTool(f[0].Server, rawjson.Object{
+		{Name: "name", Value: rawjson.Quote(name)},
+		{Name: "description", Value: rawjson.Quote(description)},
+		{Name: "inputSchema", Value: rawjson.Object{
+			{Name: "type", Value: rawjson.Quote("object")},
+			{Name: "properties", Value: properties.JSON()},
+			{Name: "required", Value: stringArray(distinct(required))},
+		}.JSON()},
+		{Name: "annotations", Value: f.annotations().JSON()},
+		{Name: "_meta", Value: rawjson.Object{{Name: actionsKey, Value: rawjson.Marshal(actions)}}.JSON()},
+	})
+}
+
+func enumOf(values []string, description string) rawjson.Value {
+	return rawjson.Object{
+		{Name: "type", Value: rawjson.Quote("string")},
+		{Name: "enum", Value: stringArray(distinct(values))},
+		{Name: "description", Value: optionalText(description)},
+	}.JSON()
+}
+
+// selectors gives each member its verb and, where there are several, its
+// noun. Where a member has a "target" of its own, the noun joins the verb.
+func (f family) selectors() []Selector {
+	selectors := make([]Selector, len(f))
+	uses := map[Selector]int{}
+	for i, m := range f {
+		last := len(m.noun) - 1
+		selectors[i] = Selector{m.verb, strings.Join(append(slices.Clone(m.noun[:last]), singular(m.noun[last])), "_")}
+		uses[selectors[i]]++
+	}
+	for i, m := range f {
+		if uses[selectors[i]] > 1 { // get_board and get_boards
+			selectors[i].Target = strings.Join(m.noun, "_")
+		}
+	}
+	first := selectors[0].Target
+	oneNoun := !slices.ContainsFunc(selectors, func(s Selector) bool { return s.Target != first })
+	if !oneNoun && !slices.ContainsFunc(f, func(m *member) bool { return m.parameters.Has("target") }) {
+		return selectors
+	}
+	for i, s := range selectors {
+		if !oneNoun && s.Target != singular(f[i].space) {
+			s.Action += "_" + s.Target
+		}
+		selectors[i] = Selector{Action: s.Action}
+	}
+	return selectors
+}
+
+// labelsFor names each action in as few words as tell it from the others.
+func labelsFor(selectors []Selector) []string {
+	uses := map[string]int{}
+	for _, s := range selectors {
+		uses[s.Action]++
+		uses[s.Target]++
+	}
+	labels := make([]string, len(selectors))
+	for i, s := range selectors {
+		switch {
+		case s.Target != "" && uses[s.Target] == 1:
+			labels[i] = s.Target
+		case uses[s.Action] == 1:
+			labels[i] = s.Action
+		default:
+			labels[i] = strings.TrimSpace(s.Action + " " + s.Target)
+		}
+	}
+	return labels
+}
+
+// annotations are those of the most dangerous member. A hint that a member
+// leaves out stays out, since its default is the cautious one.
+func (f family) annotations() rawjson.Object {
+	writers := slices.DeleteFunc(slices.Clone(f), func(m *member) bool { return m.ReadOnly })
+	return rawjson.Object{
+		{Name: "readOnlyHint", Value: rawjson.Bool(len(writers) == 0)},
+		{Name: "destructiveHint", Value: writers.hint("destructiveHint", true)},
+		{Name: "idempotentHint", Value: writers.hint("idempotentHint", false)},
+		{Name: "openWorldHint", Value: f.hint("openWorldHint", true)},
+	}
+}
+
+func (f family) hint(name string, cautious bool) rawjson.Value {
+	agreed := len(f) > 0
+	for _, m := range f {
+		value := string(m.Fields.Object("annotations").Get(name))
+		if value == strconv.FormatBool(cautious) {
+			return rawjson.Bool(cautious)
+		}
+		agreed = agreed && value == strconv.FormatBool(!cautious)
+	}
+	if !agreed {
+		return nil
+	}
+	return rawjson.Bool(!cautious)
+}
+
+// name says what a family does and to what, as in manage_issues or search_code_commits. It is not in taken.
+func (f family) name(taken map[string]bool) string {
+	var verbs, topics, heads []string
+	effects := map[effect]bool{}
+	readOnly := true
+	for _, m := range f {
+		verbs, topics, heads = append(verbs, m.verb), append(topics, m.topic), append(heads, singular(m.noun[len(m.noun)-1]))
+		effects[m.effect], readOnly = true, readOnly && m.ReadOnly
+	}
+	verb := "manage"
+	switch {
+	case len(distinct(verbs)) == 1:
+		verb = verbs[0]
+	case readOnly || len(effects) == 1 && effects[reads]:
+		verb = "read"
+	case len(effects) == 1 && effects[writes]:
+		verb = "write"
+	case len(effects) == 1 && effects[destroys]:
+		verb = "delete"
+	}
+	things := commonest(topics)
+	if head := commonest(heads)[0]; len(things) > 1 && 2*count(heads, head) > len(f) {
+		things = []string{head} // bar_chart, pie_chart
+	}
+	if len(things) == 1 && things[0] != singular(f[0].space) || len(things) == 1 && f[0].effect != 0 && f.isNamedAfterSpace() {
+		things[0] = plural(things[0])
+	}
+	const mostThings = 3
+	name := verb + "_" + strings.Join(things[:min(len(things), mostThings)], "_")
+	if len(things) > mostThings {
+		name += "_etc"
+	}
+	unique := name
+	for n := 2; taken[unique]; n++ {
+		unique = name + "_" + strconv.Itoa(n)
+	}
+	return unique
+}
+
+// isNamedAfterSpace reports whether the names' first word is a thing that is made or removed, as in issue_create, and no product's name.
+func (f family) isNamedAfterSpace() bool {
+	return slices.ContainsFunc(f, func(m *member) bool {
+		return len(m.noun) == 1 && m.noun[0] == m.space && (m.verb == "list" || m.verb == "update")
+	})
+}
+
+// commonest returns each word once, the most frequent first.
+func commonest(words []string) []string {
+	return slices.SortedStableFunc(slices.Values(distinct(words)), func(a, b string) int { return cmp.Compare(count(words, b), count(words, a)) })
+}
+
+func count(words []string, word string) int {
+	return len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w != word }))
+}
+
+func plural(word string) string {
+	switch {
+	case strings.HasSuffix(word, "s") || strings.HasSuffix(word, "data") || strings.HasSuffix(word, "ed"):
+		return word
+	case strings.HasSuffix(word, "ch") || strings.HasSuffix(word, "sh") || strings.HasSuffix(word, "x"):
+		return word + "es"
+	case len(word) > 1 && strings.HasSuffix(word, "y") && !strings.ContainsAny(word[len(word)-2:], "aeou"):
+		return word[:len(word)-1] + "ies"
+	}
+	return word + "s"
+}

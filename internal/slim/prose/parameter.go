@@ -1,0 +1,106 @@
+package prose
+
+import (
+	"slices"
+	"strings"
+)
+
+// Parameter is what the model sees of a parameter besides its description.
+type Parameter struct {
+	Name     string
+	Type     string
+	Default  string // without its quotes
+	Min, Max string
+	Values   []string // of its enum
+	// Structured is set when the schema spells out the fields of its objects.
+	Structured bool
+	// Around is the words of the tool and of the parameters that hold this one.
+	Around []Vocabulary
+
+	own Vocabulary
+}
+
+// Trim shortens a parameter's description, to nothing if it only restates the name.
+func (p Parameter) Trim(text string) string {
+	e := &editor{parameter: &p, room: parameterRoom, said: VocabularyOf(p.Name, p.Type), seen: map[string]bool{}}
+	return shorter(e.trim(text), text)
+}
+
+// edit takes out of a sentence what the schema says too.
+func (p *Parameter) edit(text string, lead bool) string {
+	if p.Structured {
+		text = withoutLiterals(text)
+	}
+	if strings.Contains(text, "ptional") && !strings.Contains(text, " if ") && !strings.Contains(text, " when ") {
+		text = capitalized(optionally().ReplaceAllString(text, ""))
+	}
+	if p.Min+p.Max != "" {
+		text = withoutBounds(text, p.Min, p.Max)
+	}
+	text = withoutDefault(text, p.Default)
+	if len(p.Values) > 0 {
+		text = preamble().ReplaceAllString(text, "$1")
+	}
+	if cuesOf(text)&(danger|rule) != 0 {
+		return text
+	}
+	if lead {
+		text = p.withoutTail(withoutType(text, p.Type))
+	}
+	return withoutArticles(text)
+}
+
+// restatedBy reports whether a sentence has nothing but the parameter's name,
+// its enum and the words around it.
+func (p *Parameter) restatedBy(text string, stems []string) bool {
+	own := p.ownWords()
+	if unsaid(stems, own) == 0 {
+		return true
+	}
+	return unsaid(stems, own) < len(stems) && cuesOf(text)&(rule|advice) == 0 && unsaid(stems, p.known()...) == 0
+}
+
+func (p *Parameter) ownWords() Vocabulary {
+	if p.own == nil {
+		p.own = VocabularyOf(append([]string{p.Name, p.Type}, p.Values...)...)
+	}
+	return p.own
+}
+
+func (p *Parameter) known() []Vocabulary {
+	return append([]Vocabulary{p.ownWords(), commonplaces()}, p.Around...)
+}
+
+// leaning are the words that a sentence cannot end on.
+var leaning = wordSet("how what which when where whether default defaults relative up due according prior true false null from into to or and")
+
+// withoutTail drops the end of "Labels to apply to this issue", where the tool's name says as much.
+func (p *Parameter) withoutTail(text string) string {
+	end := len(strings.TrimSuffix(text, "."))
+	if i := strings.Index(text, " ("); i >= 0 {
+		end = i
+	}
+	if end > longestSentence || strings.ContainsAny(text[:end], "'\"`:") {
+		return text
+	}
+	for i := range end {
+		joins := func(joint string) bool { return strings.HasPrefix(text[i:end], joint) }
+		if !slices.ContainsFunc([]string{" to ", " for ", " of the ", " in the ", ", it "}, joins) {
+			continue
+		}
+		head, tail := Words(text[:i]), text[i:end]
+		words := Words(tail)
+		if len(head) == 0 || leaning()[head[len(head)-1]] || fillers()[head[len(head)-1]] || slices.ContainsFunc(words[1:], func(w string) bool { return w != "to" && leaning()[w] }) {
+			continue
+		}
+		if cuesOf(tail) == 0 && words[len(words)-1] != "to" && Restates(tail, append(p.known(), VocabularyOf(text[:i]))...) {
+			return text[:i] + text[end:]
+		}
+	}
+	return text
+}
+
+// explainedBy reports whether a sentence speaks of one of the parameter's values.
+func (p *Parameter) explainedBy(text string) bool {
+	return slices.ContainsFunc(p.Values, func(value string) bool { return len(value) > 1 && strings.Contains(text, value) })
+}
