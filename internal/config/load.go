@@ -114,7 +114,7 @@ func (r *reader) object(v *hujson.Value, path string, into reflect.Value) error 
 }
 
 func (r *reader) server(name, key string, m *hujson.ObjectMember) error {
-	s := &Server{Name: name}
+	s := &Server{Name: name, File: r.cfg.Path}
 	if err := r.object(&m.Value, key, reflect.ValueOf(s).Elem()); err != nil {
 		return err
 	}

@@ -3,6 +3,8 @@ package config
 import (
 	"slices"
 	"strings"
+
+	"scrimp/internal/safetext"
 )
 
 // Denies reports whether the user has ruled a tool out.
@@ -12,14 +14,19 @@ func (c *Config) Denies(server, tool string) bool {
 			return true
 		}
 	}
-	return matchID(c.Deny, server, tool)
+	return matchRule(c.Deny, server, tool)
 }
 
 // Asks reports whether each call of a tool needs the user's yes.
-func (c *Config) Asks(server, tool string) bool { return matchID(c.Ask, server, tool) }
+func (c *Config) Asks(server, tool string) bool { return matchRule(c.Ask, server, tool) }
 
 // MarksReadOnly reports whether the user vouches for a tool that has no readOnlyHint.
 func (c *Config) MarksReadOnly(server, tool string) bool { return matchID(c.ReadOnly, server, tool) }
+
+// matchRule also tries the name that clients give the tool, since their rules write a.b as a_b.
+func matchRule(globs []string, server, tool string) bool {
+	return len(globs) > 0 && (matchID(globs, server, tool) || matchID(globs, server, safetext.Name(tool)))
+}
 
 // matchID also takes a server's name alone for all of its tools.
 func matchID(globs []string, server, tool string) bool {

@@ -1,6 +1,7 @@
 package protocol
 
 import (
+	"bytes"
 	"slices"
 
 	"scrimp/internal/rawjson"
@@ -31,6 +32,14 @@ const (
 
 // InputRequired is the resultType of a modern result that asks the client for something.
 const InputRequired = "input_required"
+
+// AsksForInput reports whether a result is of that type.
+func AsksForInput(result rawjson.Value) bool {
+	return bytes.Contains(result, []byte(InputRequired)) && rawjson.AsObject(result).Text("resultType") == InputRequired
+}
+
+// ErrUnknownState refuses a request that resumes nothing known.
+var ErrUnknownState = &Error{Code: CodeInvalidParams, Message: "the requestState is unknown or has expired; make the request afresh"}
 
 // Declared is what a client has said about itself.
 type Declared struct {

@@ -3,6 +3,7 @@
 package safetext
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -24,6 +25,16 @@ func Terminal(s string) string {
 
 // Line is Terminal on one line: each run of white space becomes one space.
 func Line(s string) string { return Terminal(strings.Join(strings.Fields(s), " ")) }
+
+// Name replaces each character that model APIs forbid in a tool's name with an underscore.
+func Name(s string) string {
+	return strings.Map(func(r rune) rune {
+		if r == '-' || r < utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsDigit(r)) {
+			return r
+		}
+		return '_'
+	}, s)
+}
 
 // Cut shortens s to at most n characters, the last of them an ellipsis.
 func Cut(s string, n int) string {
@@ -49,6 +60,20 @@ func Nearest(word string, candidates []string) string {
 		}
 	}
 	return best
+}
+
+// Closest returns up to n candidates, those most like word first, however unlike they are.
+func Closest(word string, candidates []string, n int) []string {
+	word = fold(Cut(word, 200))
+	distance := make(map[string]int, len(candidates))
+	for _, candidate := range candidates {
+		folded := fold(Cut(candidate, 200))
+		if distance[candidate] = levenshtein.ComputeDistance(word, folded); strings.Contains(folded, word) {
+			distance[candidate] /= 4
+		}
+	}
+	sorted := slices.SortedStableFunc(slices.Values(candidates), func(a, b string) int { return distance[a] - distance[b] })
+	return sorted[:min(n, len(sorted))]
 }
 
 var separators = strings.NewReplacer("_", "", "-", "")

@@ -28,7 +28,9 @@ type greeting struct {
 	instructions string
 }
 
-func (g *greeting) offers(capability string) bool { return !rawjson.IsNull(g.capabilities.Get(capability)) }
+func (g *greeting) offers(capability string) bool {
+	return !rawjson.IsNull(g.capabilities.Get(capability))
+}
 
 func clientInfo() rawjson.Value {
 	return rawjson.Object{{Name: "name", Value: rawjson.Quote("scrimp")}, {Name: "version", Value: rawjson.Quote(version.Version)}}.JSON()

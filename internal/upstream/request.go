@@ -62,7 +62,7 @@ func (c *conn) request(ctx context.Context, req Request, v *visit) (rawjson.Valu
 		return c.rounds(ctx, req, v)
 	}
 	if req.Params.Has("requestState") {
-		return nil, protocol.Errorf(protocol.CodeInvalidParams, "the requestState is unknown or has expired; make the request afresh")
+		return nil, protocol.ErrUnknownState
 	}
 	c.awaitRoots(ctx)
 	c.setLogLevel(ctx, v.peer.Declared().LogLevel)

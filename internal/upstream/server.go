@@ -70,7 +70,9 @@ func (s *Server) adopt(entry *cacheEntry) bool {
 func (s *Server) Confirmed() bool { return s.confirmed.Load() }
 
 // Fetch asks the server for its catalog. One that was started just for that is stopped again.
-func (s *Server) Fetch(ctx context.Context) (*catalog.Catalog, error) { return s.pool.own.Fetch(ctx, s) }
+func (s *Server) Fetch(ctx context.Context) (*catalog.Catalog, error) {
+	return s.pool.own.Fetch(ctx, s)
+}
 
 // Failure returns why Warm got no catalog. It is nil while the server is still starting.
 func (s *Server) Failure() error {

@@ -1,0 +1,90 @@
+package dispatch
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+	"scrimp/internal/upstream"
+)
+
+// IsReadOnly reports whether a tool says that it only reads or, where it says
+// nothing, the user does.
+func IsReadOnly(cfg *config.Config, tool *catalog.Tool) bool {
+	return tool.ReadOnly || cfg.MarksReadOnly(tool.Server, tool.Name) && tool.Fields.Object("annotations").Get("readOnlyHint").Kind() != 'f'
+}
+
+// Judged returns the tool with the user's word that it is read-only written into its annotations.
+func Judged(cfg *config.Config, tool *catalog.Tool) *catalog.Tool {
+	if IsReadOnly(cfg, tool) == tool.ReadOnly {
+		return tool
+	}
+	annotations := tool.Fields.Object("annotations").With("readOnlyHint", rawjson.Bool(true))
+	judged := catalog.NewTool(tool.Server, tool.Fields.With("annotations", annotations.JSON()))
+	judged.Tokens = tool.Tokens
+	return judged
+}
+
+// Allowed returns a catalog as policy leaves it: no denied tool, and each other one Judged.
+func Allowed(cfg *config.Config, c *catalog.Catalog) *catalog.Catalog {
+	allowed := *c
+	allowed.Tools = make([]*catalog.Tool, 0, len(c.Tools))
+	for _, tool := range c.Tools {
+		if !cfg.Denies(tool.Server, tool.Name) {
+			allowed.Tools = append(allowed.Tools, Judged(cfg, tool))
+		}
+	}
+	return &allowed
+}
+
+// maxShownValue is the most characters of one argument in a question. Each is
+// cut by itself, so that a long one cannot push another out of sight.
+const maxShownValue = 2000
+
+func question(tool *catalog.Tool, args rawjson.Value) string {
+	text := "Allow this call of " + safetext.Line(tool.ID()) + "?"
+	for _, m := range rawjson.AsObject(args) {
+		value := rawjson.Minimal(m.Value)
+		_ = value.Format(jsontext.SpaceAfterComma(true), jsontext.SpaceAfterColon(true)) // else it stays compact
+		shown := safetext.Cut(string(value), maxShownValue)
+		if len(shown) < len(value) {
+			shown += fmt.Sprintf(" (%s in all)", safetext.Count(len(value), "byte"))
+		}
+		text += "\n  " + safetext.Line(safetext.Cut(m.Name, 100)) + ": " + safetext.Terminal(shown)
+	}
+	return text
+}
+
+// confirm gets the user's yes to a call that matches an "ask" rule.
+func confirm(ctx context.Context, caller Caller, tool *catalog.Tool, args rawjson.Value) error {
+	ask := caller.Confirm
+	if ask == nil {
+		ask = func(ctx context.Context, question string) (bool, error) { return elicit(ctx, caller.Peer, question) }
+	}
+	yes, err := ask(ctx, question(tool, args))
+	switch {
+	case err != nil:
+		return deniedf(`%s was not called: an "ask" rule needs the user's yes, and nobody could be asked: %v.`, tool.ID(), err)
+	case !yes:
+		return deniedf("%s was not called: the user declined.", tool.ID())
+	}
+	return nil
+}
+
+func elicit(ctx context.Context, peer upstream.Peer, question string) (bool, error) {
+	const method = "elicitation/create"
+	params := rawjson.Object{
+		{Name: "message", Value: rawjson.Quote(question)},
+		{Name: "requestedSchema", Value: rawjson.Value(`{"type":"object","properties":{}}`)},
+	}.JSON()
+	if lacking := peer.Declared().Lacks(method, params); lacking != "" {
+		return false, fmt.Errorf("the client does not support %s", lacking)
+	}
+	answer, err := upstream.AskOne(ctx, peer, method, params)
+	return rawjson.AsObject(answer).Text("action") == "accept", err
+}

@@ -1,0 +1,211 @@
+package surface
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/dispatch"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+	"scrimp/internal/search"
+	"scrimp/internal/slim"
+)
+
+// The number of hits in a reply.
+const (
+	DefaultHits = 5
+	MaxHits     = 50
+)
+
+// Query is the arguments of search_tools.
+type Query struct {
+	Text   string
+	Server string
+	Limit  int
+	Full   bool // "detail": "full"
+}
+
+// Reply is the answer to a search.
+type Reply struct {
+	Text string
+	Hits []*catalog.Tool
+}
+
+// Searcher answers searches over one surface. It is safe for concurrent use.
+type Searcher struct {
+	surface *Surface
+	index   *search.Index
+	hits    sync.Map // *catalog.Tool to its text
+
+	// Returns, when not nil, gives the shape of a tool's results, or "".
+	Returns func(*catalog.Tool) string
+	// Missing, when not nil, says why a server has no catalog.
+	Missing func(server string) string
+}
+
+// NewSearcher indexes the surface's tools.
+func (s *Surface) NewSearcher(opts search.Options) *Searcher {
+	opts.Aliases, opts.Model = s.Config.Aliases, s.Config.Model
+	catalogs := s.Searchable()
+	for i, c := range catalogs {
+		catalogs[i] = withOwnWords(c, s.Config.Server(c.Server).Descriptions)
+	}
+	return &Searcher{surface: s, index: search.New(catalogs, opts)}
+}
+
+// withOwnWords adds the user's descriptions to the texts that are indexed.
+func withOwnWords(c *catalog.Catalog, descriptions map[string]string) *catalog.Catalog {
+	if len(descriptions) == 0 {
+		return c
+	}
+	described := *c
+	described.Tools = slices.Clone(c.Tools)
+	for i, tool := range c.Tools {
+		if text := descriptions[tool.Name]; text != "" {
+			both := *tool
+			both.Description = text + "\n" + tool.Description
+			described.Tools[i] = &both
+		}
+	}
+	return &described
+}
+
+// Close ends the index's background work.
+func (s *Searcher) Close() { s.index.Close() }
+
+// Search returns what the model gets for a query. An error is written for the model too.
+func (s *Searcher) Search(q Query) (Reply, error) {
+	var server *Server
+	if q.Server != "" {
+		var err error
+		if server, err = s.server(q.Server); err != nil {
+			return Reply{}, err
+		}
+		q.Server = server.Config.Name
+	}
+	if strings.TrimSpace(q.Text) == "" {
+		if server != nil {
+			return Reply{Text: s.browse(server)}, nil
+		}
+		return Reply{Text: "Servers:\n" + s.servers()}, nil
+	}
+	hits := s.index.Search(q.Text, q.Server, min(cmp.Or(max(q.Limit, 0), DefaultHits), MaxHits))
+	switch {
+	case len(hits) == 0 && server != nil:
+		return Reply{Text: "No tool matches. " + s.browse(server)}, nil
+	case len(hits) == 0:
+		return Reply{Text: "No tool matches. Try other English keywords, or give a server alone to list its tools. Servers:\n" + s.servers()}, nil
+	}
+	lines := make([]string, len(hits), len(hits)+1)
+	for i, tool := range hits {
+		lines[i] = s.hit(tool, q.Full)
+	}
+	if absent := s.absent(); absent != "" && server == nil {
+		lines = append(lines, absent)
+	}
+	return Reply{strings.Join(lines, "\n"), hits}, nil
+}
+
+func (s *Searcher) server(name string) (*Server, error) {
+	var names []string
+	found := s.surface.Server(name)
+	for _, server := range s.surface.Servers {
+		if names = append(names, server.Config.Name); found == nil && strings.EqualFold(server.Config.Name, name) {
+			found = server
+		}
+	}
+	switch {
+	case found == nil:
+		return nil, dispatch.UnknownServer(name, names)
+	case found.Load == config.LoadCLI:
+		return nil, fmt.Errorf("%s is used from the shell: run `scrimp tools %[1]s`", found.Config.Name)
+	case found.Catalog == nil:
+		return nil, errors.New(s.whyMissing(found))
+	}
+	return found, nil
+}
+
+func (s *Searcher) hit(tool *catalog.Tool, full bool) string {
+	if full {
+		return s.detail(tool)
+	}
+	if text, ok := s.hits.Load(tool); ok {
+		return text.(string)
+	}
+	text := slim.Hit(tool, s.surface.Config.Server(tool.Server).Descriptions[tool.Name])
+	s.hits.Store(tool, text)
+	return text
+}
+
+// detail is a hit with the server's own description and schema, whole.
+func (s *Searcher) detail(tool *catalog.Tool) string {
+	text := slim.Signature(tool)
+	if description := strings.TrimSpace(tool.Fields.Text("description")); description != "" {
+		text += "\n" + indent(description)
+	}
+	if tool.InputSchema != nil {
+		text += "\n  inputSchema " + string(rawjson.Minimal(tool.InputSchema))
+	}
+	if s.Returns != nil {
+		if shape := s.Returns(tool); shape != "" {
+			text += "\n  returns " + shape
+		}
+	}
+	return text
+}
+
+// indent keeps a server's text from passing for a hit of its own.
+func indent(text string) string {
+	return "  " + strings.ReplaceAll(safetext.Terminal(text), "\n", "\n  ")
+}
+
+func (s *Searcher) browse(server *Server) string {
+	names := make([]string, len(server.Catalog.Tools))
+	for i, tool := range server.Catalog.Tools {
+		names[i] = tool.Name
+	}
+	text := fmt.Sprintf("%s has %s. Search for a name to get its signature.\n  %s",
+		server.Config.Name, safetext.Count(len(names), "tool"), safetext.Line(strings.Join(names, ", ")))
+	if server.Catalog.Instructions != "" {
+		text += "\nIts instructions:\n" + indent(server.Catalog.Instructions)
+	}
+	return text
+}
+
+func (s *Searcher) servers() string {
+	var lines []string
+	for _, server := range s.surface.Reachable() {
+		if c := server.Catalog; c != nil {
+			about := fit(cmp.Or(server.Config.Description, purpose(c, 3*minPurpose)), maxPurpose)
+			lines = append(lines, strings.TrimSuffix(fmt.Sprintf("  %s (%s): %s", c.Server, safetext.Count(len(c.Tools), "tool"), about), ": "))
+		}
+	}
+	return strings.TrimSuffix(strings.Join(append(lines, s.absent()), "\n"), "\n")
+}
+
+// absent names the servers whose tools a search could not see, and why.
+func (s *Searcher) absent() string {
+	text := ""
+	for _, server := range s.surface.Servers {
+		if server.Catalog == nil && server.Load != config.LoadCLI {
+			text += "\n  " + safetext.Cut(safetext.Line(s.whyMissing(server)), 400)
+		}
+	}
+	if text == "" {
+		return ""
+	}
+	return "Not searched:" + text
+}
+
+func (s *Searcher) whyMissing(server *Server) string {
+	if s.Missing == nil {
+		return "server " + server.Config.Name + ": its tools are not known"
+	}
+	return s.Missing(server.Config.Name)
+}
