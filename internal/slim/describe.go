@@ -1,6 +1,7 @@
 package slim
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,84 +12,79 @@ import (
 // maxDescription is where some clients cut a tool's description.
 const maxDescription = 2048
 
-// describe writes a line for each action: its parameters and what it does.
+// describe writes a line for each action, with its parameters and what it
+// does, and then what several have in common.
 //
-//	All take owner, repo.
-//	create issue(title, body?): Open an issue. Watchers are notified.
+//	create issue(title, body?) Watchers are notified.
+//	get issue(number)
+//	all take owner, repo
 //
 // When that is too long for a description, what the actions do comes back
 // apart as details, for the "action" parameter.
 func (f family) describe(selectors []Selector, o Options) (description, details string) {
-	parameters := make([][]string, len(f))
-	for i, m := range f {
-		parameters[i] = m.parameterList()
-	}
-	shared := common(parameters)
-	texts, sharedText := f.texts(selectors, o)
-	head := []string{"action(parameters), ? is optional:"}
-	if selectors[0].Target != "" {
-		head[0] = "action target(parameters), ? is optional:"
-	}
-	var tail []string
-	if len(shared) > 0 {
-		tail = append(tail, "All take "+strings.Join(shared, ", "))
-	}
-	if sharedText != "" {
-		tail = append(tail, sharedText)
+	labels := labelsFor(selectors)
+	required, optional, sharedParameters := f.parameterLists(labels)
+	texts := f.texts(selectors, o)
+	var sharedTexts []string
+	for _, g := range hoist(labels, texts) {
+		sharedTexts = append(sharedTexts, cmp.Or(g.scope, "all")+": "+joinPieces(g.pieces))
 	}
 	var whole, bare, apart []string
-	for i, label := range labelsFor(selectors) {
-		own := slices.DeleteFunc(parameters[i], func(p string) bool { return slices.Contains(shared, p) })
-		line := strings.TrimSpace(selectors[i].Action+" "+selectors[i].Target) + "(" + strings.Join(own, ", ") + ")"
-		whole, bare = append(whole, strings.TrimSpace(line+" "+texts[i])), append(bare, line)
-		if texts[i] != "" {
-			apart = append(apart, label+": "+texts[i])
+	for i, s := range selectors {
+		line := strings.TrimSpace(s.Action+" "+s.Target) + "(" + strings.Join(append(required[i], optional[i]...), ", ") + ")"
+		text := joinPieces(texts[i])
+		whole, bare = append(whole, strings.TrimSpace(line+" "+text)), append(bare, line)
+		if text != "" {
+			apart = append(apart, labels[i]+": "+text)
 		}
 	}
-	if description = strings.Join(slices.Concat(head, whole, tail), "\n"); len(description) <= maxDescription {
+	if description = strings.Join(slices.Concat(whole, sharedParameters, sharedTexts), "\n"); len(description) <= maxDescription {
 		return description, ""
 	}
-	return strings.Join(slices.Concat(head, bare, tail), "\n"), strings.Join(apart, "\n")
+	return strings.Join(append(bare, sharedParameters...), "\n"), strings.Join(append(apart, sharedTexts...), "\n")
 }
 
-// parameterList names a member's parameters, the required ones first.
-func (m *member) parameterList() []string {
-	list := distinct(m.required)
-	for _, name := range namesOf(m.parameters) {
-		if !slices.Contains(m.required, name) {
-			list = append(list, name+"?")
+// parameterLists names each action's parameters, but for those that the shared lines do.
+func (f family) parameterLists(labels []string) (required, optional [][]string, shared []string) {
+	required, optional = make([][]string, len(f)), make([][]string, len(f))
+	for i, m := range f {
+		required[i] = distinct(m.required)
+		for _, name := range namesOf(m.parameters) {
+			if !slices.Contains(m.required, name) {
+				optional[i] = append(optional[i], name+"?")
+			}
 		}
 	}
-	return list
+	if all := common(required); len(all) > 0 && len(f) > 2 {
+		shared = append(shared, "all require "+strings.Join(all, ", "))
+		for i := range required {
+			required[i] = slices.DeleteFunc(required[i], func(name string) bool { return slices.Contains(all, name) })
+		}
+	}
+	for _, g := range hoist(labels, optional) {
+		shared = append(shared, cmp.Or(g.scope, "all")+" take "+strings.Join(g.pieces, ", "))
+	}
+	return required, optional, shared
 }
 
-// texts returns what each member says of itself alone, and the sentences that they all end on.
-func (f family) texts(selectors []Selector, o Options) (own []string, shared string) {
-	own = make([]string, len(f))
-	endings := make([][]string, len(f))
+// texts returns each member's description in pieces: the sentences of a plain
+// line, and a list whole with the line that leads to it.
+func (f family) texts(selectors []Selector, o Options) [][]string {
+	openings := make([]string, len(f))
 	for i, m := range f {
-		own[i] = strings.TrimSpace(m.Description + "\n" + rawjson.AsObject(m.InputSchema).Text("description"))
-		lastLine := own[i][strings.LastIndexByte(own[i], '\n')+1:]
-		if !strings.HasPrefix(strings.TrimSpace(lastLine), "- ") {
-			endings[i] = prose.Sentences(lastLine)
-		}
+		openings[i] = opening(m.Description)
 	}
-	var ending []string
-	for _, sentence := range slices.Backward(common(endings)) {
-		if slices.ContainsFunc(own, func(text string) bool { return !strings.HasSuffix(text, sentence) }) {
-			break
-		}
-		ending = slices.Insert(ending, 0, sentence)
-		for i := range own {
-			own[i] = strings.TrimSpace(strings.TrimSuffix(own[i], sentence))
-		}
-	}
+	usual := prose.UsualWords(openings)
+	texts := make([][]string, len(f))
 	for i, m := range f {
+		texts[i] = prose.Pieces(m.Description + "\n" + rawjson.AsObject(m.InputSchema).Text("description"))
 		if _, byHand := o.Descriptions[m.Name]; o.Trim && !byHand {
-			said := append(namesOf(m.parameters), m.Server, m.Name, selectors[i].Action)
-			own[i] = prose.WithoutRestating(own[i], prose.VocabularyOf(said...))
+			names := prose.VocabularyOf(append(slices.Clone(m.required), m.Server, m.Name, selectors[i].Action)...)
+			texts[i] = prose.WithoutRestating(texts[i], names, usual)
 		}
-		own[i] = strings.ReplaceAll(own[i], "\n", "\n ")
 	}
-	return own, prose.Join(ending)
+	return texts
 }
+
+// joinPieces indents further lines, so that only an action starts one.
+func joinPieces(pieces []string) string { return strings.ReplaceAll(prose.Join(pieces), "\n", "\n ") }

@@ -13,7 +13,7 @@ import (
 
 // The most that one merged tool holds. Past these, a model would lose its way in it.
 const (
-	MaxActions    = 24
+	MaxActions    = 32
 	MaxParameters = 64
 )
 
@@ -43,7 +43,7 @@ func classOf(t *catalog.Tool, name toolName) class {
 	}
 	c := class{destructive: string(t.Fields.Object("annotations").Get("destructiveHint"))}
 	if c.destructive == "" || c.destructive == "false" && name.effect == destroys {
-		c.guess = name.effect
+		c.guess = cmp.Or(name.effect, name.hinted)
 	}
 	return c
 }
@@ -97,9 +97,10 @@ func findFamilies(members []*member) []family {
 			at[k], groups = len(groups), append(groups, family{m})
 		}
 	}
+	whole := wholeTopics(members)
 	var families []family
 	for _, group := range groups {
-		if i := closest(families, group); i >= 0 {
+		if i := closest(families, group, whole); i >= 0 {
 			families[i] = append(families[i], group...)
 		} else {
 			families = append(families, group)
@@ -166,8 +167,7 @@ func parentTopics(members []*member) map[string]string {
 // mentions weighs the words that may name a tool's parent. One id among the parameters is enough.
 func (m *member) mentions(decisive int) map[string]int {
 	weights := map[string]int{}
-	opening, _, _ := strings.Cut(strings.TrimSpace(m.Description), ". ")
-	for _, word := range prose.Words(opening[:min(len(opening), maxLead)]) {
+	for _, word := range prose.Words(opening(m.Description)) {
 		weights[singular(word)] = 1
 	}
 	if m.space != "" {
@@ -185,11 +185,11 @@ func (m *member) mentions(decisive int) map[string]int {
 const lookBack = 64
 
 // closest returns the family that a group has most in common with, or -1.
-func closest(families []family, group family) int {
+func closest(families []family, group family, whole map[string]bool) int {
 	best, most := -1, 0
 	for i := max(0, len(families)-lookBack); i < len(families); i++ {
 		f := families[i]
-		if f[0].class != group[0].class || !f.actsLike(group) {
+		if f[0].class != group[0].class || !f.actsLike(group) || f.standsAlone(whole) && group.standsAlone(whole) {
 			continue
 		}
 		if shared := f.sharedBytes(group); shared > most && slices.Concat(f, group).fits() {
@@ -199,9 +199,28 @@ func closest(families []family, group family) int {
 	return best
 }
 
+// wholeTopics returns the things that a server can both make or change, and read and remove.
+func wholeTopics(members []*member) map[string]bool {
+	effects := map[string][destroys + 1]bool{}
+	whole := map[string]bool{}
+	for _, m := range members {
+		has := effects[m.topic]
+		has[m.effect] = true
+		effects[m.topic], whole[m.topic] = has, has[reads] && has[writes] && has[destroys]
+	}
+	return whole
+}
+
+// standsAlone reports whether a family is a subject of its own, which a second one would only blur.
+func (f family) standsAlone(whole map[string]bool) bool {
+	return slices.ContainsFunc(f, func(m *member) bool { return whole[m.topic] })
+}
+
 // actsLike reports whether two families have the same effect on their things.
 func (f family) actsLike(other family) bool {
-	return f[0].class.readOnly || !slices.ContainsFunc(slices.Concat(f, other), func(m *member) bool { return m.effect != f[0].effect })
+	return f[0].class.readOnly || !slices.ContainsFunc(slices.Concat(f, other), func(m *member) bool {
+		return cmp.Or(m.effect, m.hinted) != cmp.Or(f[0].effect, f[0].hinted)
+	})
 }
 
 // sharedBytes is the size of the parameters of other that f has too, with the same type.

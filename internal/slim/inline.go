@@ -58,12 +58,15 @@ func (in *inliner) inline(schema rawjson.Value) rawjson.Value {
 		}
 		return written.JSON()
 	}
-	// Inside these, a looser schema could make the whole a stricter one.
+	// Inside "not", "if" and "oneOf", a looser schema could make the whole a stricter one.
 	s = s.Without("not", "if", "then", "else")
 	if s.Has("oneOf") && !s.Has("anyOf") {
 		s = s.With("anyOf", s.Get("oneOf"))
 	}
 	s = slices.DeleteFunc(s.Without("oneOf"), isGuard)
+	if s.Has("format") && len(s.Get("pattern")) > maxExample {
+		s = s.Without("pattern")
+	}
 	return mapSubschemas(s, func(_, _ string, sub rawjson.Value) rawjson.Value { return in.inline(sub) }).JSON()
 }
 

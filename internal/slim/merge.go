@@ -1,7 +1,6 @@
 package slim
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,28 +17,34 @@ const (
 	listingBytes = 60
 )
 
-// mergeAll puts each family that pays in the place of its first member.
-func mergeAll(tools []*catalog.Tool, o Options) []*catalog.Tool {
+// mergeAll puts each family that pays in the place of its first member. It
+// is given each tool twice: as it is listed alone, and as an action.
+func mergeAll(tools, actions []*catalog.Tool, o Options) []*catalog.Tool {
 	taken := map[string]bool{}
 	for _, t := range tools {
 		taken[t.Name] = true
 	}
 	out := slices.Clone(tools)
-	for _, f := range findFamilies(membersOf(tools, o.Merge)) {
+	for families := findFamilies(membersOf(actions, o.Merge)); len(families) > 0; families = families[1:] {
+		f := families[0]
 		if len(f) < 2 {
 			continue
 		}
-		slices.SortFunc(f, func(a, b *member) int { return a.index - b.index })
-		merged := f.merge(f.name(taken), o)
-		if merged == nil || !f.pays(merged) {
-			continue
+		merged := f.inOrder().merge(f.name(taken), o)
+		if merged == nil {
+			families = append(families, f[:len(f)/2], f[len(f)/2:])
+		} else if f.pays(merged) {
+			for _, m := range f {
+				out[m.index] = nil
+			}
+			out[f.inOrder()[0].index], taken[merged.Name] = merged, true
 		}
-		for _, m := range f {
-			out[m.index] = nil
-		}
-		out[f[0].index], taken[merged.Name] = merged, true
 	}
 	return slices.DeleteFunc(out, func(t *catalog.Tool) bool { return t == nil })
+}
+
+func (f family) inOrder() family {
+	return slices.SortedFunc(slices.Values(f), func(a, b *member) int { return a.index - b.index })
 }
 
 func (f family) pays(merged *catalog.Tool) bool {
@@ -61,11 +66,10 @@ func (f family) merge(name string, o Options) *catalog.Tool {
 		return nil
 	}
 	actions := make([]Action, len(f))
-	lists := make([]rawjson.Object, len(f))
 	var verbs, targets []string
 	var needs [][]string
 	for i, m := range f {
-		actions[i], lists[i] = Action{m.Name, selectors[i]}, m.parameters
+		actions[i] = Action{m.Name, selectors[i]}
 		verbs, targets, needs = append(verbs, selectors[i].Action), append(targets, selectors[i].Target), append(needs, m.required)
 	}
 	properties := rawjson.Object{{Name: "action", Value: enumOf(verbs, details)}}
@@ -73,7 +77,7 @@ func (f family) merge(name string, o Options) *catalog.Tool {
 		properties = properties.With("target", enumOf(targets, ""))
 	}
 	required := append(namesOf(properties), common(needs)...)
-	properties = append(properties, unifier{terse: o.Trim}.properties(labels, lists, true)...)
+	properties = append(properties, unifiedProperties(labels, f, o.Trim)...)
 	return catalog.NewTool(f[0].Server, rawjson.Object{
 		{Name: "name", Value: rawjson.Quote(name)},
 		{Name: "description", Value: rawjson.Quote(description)},
@@ -96,7 +100,7 @@ func enumOf(values []string, description string) rawjson.Value {
 }
 
 // selectors gives each member its verb and, where there are several, its
-// noun. Where a member has a "target" of its own, the noun joins the verb.
+// noun. Where a member has a "target" of its own, or no noun, the noun joins the verb.
 func (f family) selectors() []Selector {
 	selectors := make([]Selector, len(f))
 	uses := map[Selector]int{}
@@ -112,7 +116,7 @@ func (f family) selectors() []Selector {
 	}
 	first := selectors[0].Target
 	oneNoun := !slices.ContainsFunc(selectors, func(s Selector) bool { return s.Target != first })
-	if !oneNoun && !slices.ContainsFunc(f, func(m *member) bool { return m.parameters.Has("target") }) {
+	if !oneNoun && !slices.ContainsFunc(f, func(m *member) bool { return m.parameters.Has("target") || m.effect == 0 && m.space != "" }) {
 		return selectors
 	}
 	for i, s := range selectors {
@@ -170,71 +174,4 @@ func (f family) hint(name string, cautious bool) rawjson.Value {
 		return nil
 	}
 	return rawjson.Bool(!cautious)
-}
-
-// name says what a family does and to what, as in manage_issues or search_code_commits. It is not in taken.
-func (f family) name(taken map[string]bool) string {
-	var verbs, topics, heads []string
-	effects := map[effect]bool{}
-	readOnly := true
-	for _, m := range f {
-		verbs, topics, heads = append(verbs, m.verb), append(topics, m.topic), append(heads, singular(m.noun[len(m.noun)-1]))
-		effects[m.effect], readOnly = true, readOnly && m.ReadOnly
-	}
-	verb := "manage"
-	switch {
-	case len(distinct(verbs)) == 1:
-		verb = verbs[0]
-	case readOnly || len(effects) == 1 && effects[reads]:
-		verb = "read"
-	case len(effects) == 1 && effects[writes]:
-		verb = "write"
-	case len(effects) == 1 && effects[destroys]:
-		verb = "delete"
-	}
-	things := commonest(topics)
-	if head := commonest(heads)[0]; len(things) > 1 && 2*count(heads, head) > len(f) {
-		things = []string{head} // bar_chart, pie_chart
-	}
-	if len(things) == 1 && things[0] != singular(f[0].space) || len(things) == 1 && f[0].effect != 0 && f.isNamedAfterSpace() {
-		things[0] = plural(things[0])
-	}
-	const mostThings = 3
-	name := verb + "_" + strings.Join(things[:min(len(things), mostThings)], "_")
-	if len(things) > mostThings {
-		name += "_etc"
-	}
-	unique := name
-	for n := 2; taken[unique]; n++ {
-		unique = name + "_" + strconv.Itoa(n)
-	}
-	return unique
-}
-
-// isNamedAfterSpace reports whether the names' first word is a thing that is made or removed, as in issue_create, and no product's name.
-func (f family) isNamedAfterSpace() bool {
-	return slices.ContainsFunc(f, func(m *member) bool {
-		return len(m.noun) == 1 && m.noun[0] == m.space && (m.verb == "list" || m.verb == "update")
-	})
-}
-
-// commonest returns each word once, the most frequent first.
-func commonest(words []string) []string {
-	return slices.SortedStableFunc(slices.Values(distinct(words)), func(a, b string) int { return cmp.Compare(count(words, b), count(words, a)) })
-}
-
-func count(words []string, word string) int {
-	return len(slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w != word }))
-}
-
-func plural(word string) string {
-	switch {
-	case strings.HasSuffix(word, "s") || strings.HasSuffix(word, "data") || strings.HasSuffix(word, "ed"):
-		return word
-	case strings.HasSuffix(word, "ch") || strings.HasSuffix(word, "sh") || strings.HasSuffix(word, "x"):
-		return word + "es"
-	case len(word) > 1 && strings.HasSuffix(word, "y") && !strings.ContainsAny(word[len(word)-2:], "aeou"):
-		return word[:len(word)-1] + "ies"
-	}
-	return word + "s"
 }

@@ -48,6 +48,7 @@ type verb struct {
 type toolName struct {
 	verb   string // with a word such as "batch" before it
 	effect effect // zero when the name has no known verb
+	hinted effect // of the description's first word, when the name has no known verb
 	noun   []string
 	space  string // the first word of most of the server's names, if this one has it
 }
@@ -68,6 +69,9 @@ func parseNames(tools []*catalog.Tool) []toolName {
 			space, w = w[0], w[1:]
 		}
 		names[i] = parseName(w, space)
+		if said := prose.Words(opening(tools[i].Description)); names[i].effect == 0 && len(said) > 0 {
+			names[i].hinted = verbs()[singular(said[0])].effect
+		}
 	}
 	return names
 }
@@ -91,8 +95,16 @@ func parseName(words []string, space string) toolName {
 	if at > 0 && (words[at-1] == "batch" || words[at-1] == "bulk") {
 		from--
 	}
+	if at+2 < len(words) && words[at+1] == "or" && verbs()[words[at+2]].effect != 0 { // create_or_update_file
+		at += 2
+		name.effect = max(name.effect, verbs()[words[at]].effect)
+	}
 	name.verb = strings.Join(words[from:at+1], "_")
-	if name.noun = slices.Concat(words[:from], words[at+1:]); len(name.noun) == 0 && space != "" {
+	after := words[at+1:]
+	if len(after) > 1 && (after[0] == "to" || after[0] == "for" || after[0] == "in") { // reply_to_thread
+		after = after[1:]
+	}
+	if name.noun = slices.Concat(words[:from], after); len(name.noun) == 0 && space != "" {
 		name.noun = []string{space}
 	}
 	return name
@@ -121,7 +133,7 @@ func verbAt(words []string) int {
 // topic is the word that says what a tool works on: "issue" for get_issue_comments.
 func (n toolName) topic() string {
 	for _, word := range n.noun {
-		if !slices.Contains([]string{"all", "my", "or", "by", "to", "latest", "current", "multiple", "sub"}, word) && verbs()[word].effect == 0 {
+		if !slices.Contains([]string{"all", "my", "by", "to", "latest", "current", "multiple", "sub"}, word) && verbs()[word].effect == 0 {
 			return singular(word)
 		}
 	}

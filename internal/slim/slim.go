@@ -35,17 +35,23 @@ func OptionsOf(s *config.Server) Options {
 // Apply returns the definitions to list for one server's tools, in their
 // order. The caller leaves out denied tools, so that no merged tool offers one.
 func Apply(tools []*catalog.Tool, o Options) []*catalog.Tool {
+	listed := o.reword(tools, listedAllowance)
+	if o.Merge != config.MergeSafe && o.Merge != config.MergeAll {
+		return listed
+	}
+	return mergeAll(listed, o.reword(tools, actionAllowance), o)
+}
+
+// reword trims the tools if the options say so, and puts in the user's own texts.
+func (o Options) reword(tools []*catalog.Tool, room allowance) []*catalog.Tool {
 	out := slices.Clone(tools)
 	if o.Trim {
-		out = trimAll(tools)
+		out = trimAll(tools, room)
 	}
 	for i, t := range out {
 		if text, ok := o.Descriptions[t.Name]; ok {
 			out[i] = rebuilt(t, t.Fields.With("description", rawjson.Quote(text)))
 		}
-	}
-	if o.Merge == config.MergeSafe || o.Merge == config.MergeAll {
-		out = mergeAll(out, o)
 	}
 	return out
 }

@@ -10,31 +10,43 @@ import (
 	"scrimp/internal/slim/prose"
 )
 
-// trimAll trims one server's tools.
-func trimAll(tools []*catalog.Tool) []*catalog.Tool {
+// allowance is the room for what is neither a tool's purpose nor a warning, a rule or a measure.
+type allowance struct{ tool, parameter prose.Room }
+
+var (
+	listedAllowance = allowance{prose.Room{Advice: 240, Rest: 70}, prose.Room{Advice: 120, Rest: 30}}
+	// An action has less to explain: it stands beside those that it could be taken for.
+	actionAllowance = allowance{prose.Room{Advice: 100}, prose.Room{Advice: 60}}
+)
+
+// trimmer trims one server's tools, in their order.
+type trimmer struct {
+	room        allowance
+	boilerplate prose.Boilerplate
+	told        map[[2]string]bool // each parameter's name and description so far
+}
+
+func trimAll(tools []*catalog.Tool, room allowance) []*catalog.Tool {
 	texts := make([]string, len(tools))
 	for i, t := range tools {
 		texts[i] = t.Description
 	}
-	boilerplate := prose.FindBoilerplate(texts)
+	tr := &trimmer{room, prose.FindBoilerplate(texts), map[[2]string]bool{}}
 	out := make([]*catalog.Tool, len(tools))
 	for i, t := range tools {
-		out[i] = trimmed(t, boilerplate)
+		out[i] = tr.trimTool(t)
 	}
 	return out
 }
 
-// trimmed returns a tool with shorter texts and a schema that accepts the same inputs.
-func trimmed(t *catalog.Tool, boilerplate prose.Boilerplate) *catalog.Tool {
-	found := surveyOf(t.InputSchema)
+// trimTool returns a tool with shorter texts and a schema that accepts the same inputs.
+func (tr *trimmer) trimTool(t *catalog.Tool) *catalog.Tool {
 	fields := t.Fields
-	context := prose.Tool{Name: t.Name, Boilerplate: boilerplate}
-	if found.sound {
-		opening, _, _ := strings.Cut(strings.TrimSpace(t.Description), ". ")
-		around := prose.VocabularyOf(t.Server, t.Name, safetext.Cut(opening, maxLead))
-		schema := schemaTrimmer{found}.trim(t.InputSchema, "", []prose.Vocabulary{around}, true)
-		fields = fields.With("inputSchema", schema)
-		context.Parameters, context.Values, context.FreeForm = surveyOf(schema).descriptions, found.values, found.freeForm
+	context := prose.Tool{Name: t.Name, Room: tr.room.tool, Boilerplate: tr.boilerplate}
+	if found := surveyOf(t.InputSchema); found.sound {
+		around := prose.VocabularyOf(t.Server, t.Name, opening(t.Description))
+		fields = fields.With("inputSchema", schemaTrimmer{tr, found}.trim(t.InputSchema, "", []prose.Vocabulary{around}, true))
+		context.Parameters, context.Values, context.FreeForm = found.descriptions, found.values, found.freeForm
 	}
 	if t.Description != "" {
 		fields = fields.With("description", rawjson.Quote(context.Trim(t.Description)))
@@ -42,10 +54,17 @@ func trimmed(t *catalog.Tool, boilerplate prose.Boilerplate) *catalog.Tool {
 	return rebuilt(t, fields)
 }
 
-// maxLead is how much of a description's first sentence a parameter need not repeat, in characters.
-const maxLead = 120
+// opening returns the start of a description's first sentence.
+func opening(description string) string {
+	const most = 120
+	first, _, _ := strings.Cut(strings.TrimSpace(description), ". ")
+	return safetext.Cut(first, most)
+}
 
-type schemaTrimmer struct{ *survey }
+type schemaTrimmer struct {
+	*trimmer
+	*survey
+}
 
 // trim shortens the schema of the parameter called name.
 func (t schemaTrimmer) trim(schema rawjson.Value, name string, around []prose.Vocabulary, root bool) rawjson.Value {
@@ -69,8 +88,11 @@ func (t schemaTrimmer) trim(schema rawjson.Value, name string, around []prose.Vo
 	if !s.Has("description") && !prose.Restates(s.Text("title"), inside...) && !root {
 		s = s.With("description", s.Get("title"))
 	}
-	if s.Has("description") {
-		s = s.With("description", optionalText(parameterOf(name, s, around).Trim(s.Text("description"))))
+	if text := s.Text("description"); s.Has("description") {
+		p := parameterOf(name, s, around)
+		p.Room, p.Repeated = t.room.parameter, t.told[[2]string{name, text}]
+		t.told[[2]string{name, text}] = true
+		s = s.With("description", optionalText(p.Trim(text)))
 	}
 	s = withShortExample(s)
 	return slices.DeleteFunc(s, func(m rawjson.Member) bool { return t.isIdle(m, root) }).JSON()
@@ -113,9 +135,7 @@ func (t schemaTrimmer) isIdle(m rawjson.Member, root bool) bool {
 		return !t.dialect
 	case "$id":
 		return len(t.heights) == 0
-	case "default":
-		return isBlank(m.Value) || value == "false"
-	case "required", "$defs", "definitions":
+	case "default", "required", "$defs", "definitions":
 		return isBlank(m.Value)
 	case "minLength", "minItems", "minProperties":
 		return value == "0"

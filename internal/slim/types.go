@@ -20,6 +20,8 @@ type typeWriter struct {
 	steps  int  // schemas left to visit; below zero the outcome is void
 	cut    bool // something was left out
 	open   []openRef
+	// spelled is set for a type that stands in for its schema, and so has all its remarks.
+	spelled bool
 }
 
 // openRef is a reference that is being written out.
@@ -72,13 +74,30 @@ func (w *typeWriter) elide() string {
 	return elided
 }
 
+func (w *typeWriter) literal(v rawjson.Value) string {
+	if w.spelled {
+		return singleQuoted(v)
+	}
+	return string(rawjson.Minimal(v))
+}
+
 func (w *typeWriter) typeOf(s rawjson.Object, at place) union {
+	u := w.bareType(s, at)
+	if w.spelled {
+		if text := remarks(s); text != "" {
+			return union{u.String() + text}
+		}
+	}
+	return u
+}
+
+func (w *typeWriter) bareType(s rawjson.Object, at place) union {
 	if w.steps--; w.steps < 0 || at.depth > MaxDepth {
 		return union{w.elide()}
 	}
 	at.depth++
 	if s.Has("const") {
-		return union{string(rawjson.Minimal(s.Get("const")))}
+		return union{w.literal(s.Get("const"))}
 	}
 	if values := s.Array("enum"); len(values) > 0 {
 		return w.enum(values, at)
@@ -111,7 +130,7 @@ func (w *typeWriter) enum(values []rawjson.Value, at place) union {
 		if len(u) == w.reach(at).values || len(u) > w.detail.bytes {
 			return append(u, w.elide())
 		}
-		u = append(u, string(rawjson.Minimal(v)))
+		u = append(u, w.literal(v))
 	}
 	return u
 }
@@ -193,7 +212,11 @@ func (w *typeWriter) ownType(s rawjson.Object, at place) union {
 func (w *typeWriter) array(s rawjson.Object, at place) string {
 	tuple := append(s.Array("prefixItems"), s.Array("items")...)
 	if len(tuple) == 0 {
-		return w.typeOf(s.Object("items"), at).operand() + "[]"
+		item := w.typeOf(s.Object("items"), at)
+		if w.spelled && remarks(s.Object("items")) != "" {
+			return "(" + item.String() + ")[]"
+		}
+		return item.operand() + "[]"
 	}
 	items := make([]string, len(tuple))
 	for i, item := range tuple {
@@ -253,6 +276,9 @@ func (w *typeWriter) field(name string, s rawjson.Object, required bool, at plac
 		at.optional = true
 	}
 	text += ": " + w.typeOf(s, at).String()
+	if w.spelled {
+		return text
+	}
 	if v := s.Get("default"); !isBlank(v) && len(v) <= maxDefaultBytes {
 		text += " = " + string(rawjson.Minimal(v))
 	}

@@ -14,128 +14,193 @@ type variant struct {
 	schema rawjson.Value
 }
 
-// unifier writes one schema for the variants of a parameter.
-type unifier struct {
-	// terse lets a description go whose words another one has too.
-	terse bool
-}
-
-// properties lists each property once. Below the root, one that only some
-// of the actions take says which.
-func (u unifier) properties(labels []string, lists []rawjson.Object, root bool) rawjson.Object {
+// unifiedProperties lists each of the actions' parameters once.
+func unifiedProperties(labels []string, f family, trim bool) rawjson.Object {
 	var names []string
 	variants := map[string][]variant{}
-	for i, list := range lists {
-		for _, p := range list {
+	for i, m := range f {
+		for _, p := range m.parameters {
 			names = append(names, p.Name)
 			variants[p.Name] = append(variants[p.Name], variant{labels[i], p.Value})
 		}
 	}
 	var out rawjson.Object
 	for _, name := range distinct(names) {
-		schema := u.unify(variants[name])
-		if have := labelsOf(variants[name]); !root && len(have) < len(labels) {
-			schema = labelled(schema, scope(have, labels))
-		}
-		out = append(out, rawjson.Member{Name: name, Value: schema})
+		out = append(out, rawjson.Member{Name: name, Value: unify(name, variants[name], trim)})
+	}
+	if trim {
+		referBack(out)
 	}
 	return out
 }
 
-// unify returns a schema that accepts what any of the variants does: one of
-// their common shape, or a union of their shapes, each with its actions.
-func (u unifier) unify(variants []variant) rawjson.Value {
-	if len(variants) == 1 {
-		return variants[0].schema
+// leastReferred is the shortest sentence that is referred to and not repeated, in bytes.
+const leastReferred = 100
+
+// referBack replaces a long sentence that an earlier parameter has too, such as a list of values, with that parameter's name.
+func referBack(properties rawjson.Object) {
+	first := map[string]string{}
+	for i, p := range properties {
+		s := rawjson.AsObject(p.Value)
+		text := s.Text("description")
+		for _, piece := range prose.Pieces(text) {
+			if owner, ok := first[piece]; ok && owner != p.Name {
+				text = strings.Replace(text, piece, "See also "+owner+".", 1)
+				properties[i].Value = s.With("description", rawjson.Quote(text)).JSON()
+			} else if len(piece) >= leastReferred && !strings.ContainsAny(piece, "{\n") {
+				first[piece] = p.Name
+			}
+		}
 	}
-	var shapes []string
-	groups := map[string][]variant{}
-	for _, v := range variants {
-		shape := shapeOf(v.schema)
-		shapes, groups[shape] = append(shapes, shape), append(groups[shape], v)
-	}
-	if shapes = distinct(shapes); len(shapes) == 1 {
-		return u.blend(variants)
-	}
-	branches := make([]rawjson.Value, len(shapes))
-	for i, shape := range shapes {
-		branches[i] = labelled(u.blend(groups[shape]), scope(labelsOf(groups[shape]), labelsOf(variants)))
-	}
-	return anyOf(branches)
 }
 
-// notedKeywords may differ within a shape. The description then gives each action's.
-var notedKeywords = []string{"default", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "minLength", "maxLength", "minItems", "maxItems", "format", "pattern"}
+// leastSpelledSaving is what spelling out a nested type has to save, in bytes, where a schema would do.
+const leastSpelledSaving = 40
 
-// shapeOf is the same for schemas that blend can join.
+// unify returns a schema that accepts what any of the variants does. Where
+// they differ in shape, it has their outer types, and its description spells
+// out each action's type as a signature does. Trimming does that to a large
+// nested type too.
+func unify(name string, variants []variant, trim bool) rawjson.Value {
+	shapes := make([]string, len(variants))
+	for i, v := range variants {
+		shapes[i] = shapeOf(v.schema)
+	}
+	spelled := described(outerSchema(variants), name, variants, trim, typePieces(variants))
+	shared := rawjson.AsObject(variants[0].schema)
+	if len(distinct(shapes)) > 1 || shared == nil {
+		return spelled
+	}
+	kept := described(shared, name, variants, trim, nil)
+	if trim && strings.Contains(shapes[0], `"properties":`) && len(spelled)+leastSpelledSaving <= len(kept) {
+		return spelled
+	}
+	return kept
+}
+
+// limitKeywords may differ within a shape. The description then gives each action's.
+var limitKeywords = []string{"default", "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum", "multipleOf", "minLength", "maxLength", "minItems", "maxItems", "format", "pattern"}
+
 func shapeOf(schema rawjson.Value) string {
 	s := rawjson.AsObject(schema)
 	if s == nil {
 		return string(schema)
 	}
-	s = s.Without(notedKeywords...).Without("description", "title", "examples")
-	if takesAnyName(s) || isBlank(s.Get("properties")) {
-		s = mapSubschemas(s, func(_, _ string, sub rawjson.Value) rawjson.Value { return rawjson.Value(shapeOf(sub)) })
-	} else {
-		s = s.With("properties", rawjson.Bool(true))
-	}
+	s = s.Without(limitKeywords...).Without("description", "title")
 	slices.SortFunc(s, func(a, b rawjson.Member) int { return strings.Compare(a.Name, b.Name) })
 	return string(s.JSON())
 }
 
-// blend joins variants of one shape.
-func (u unifier) blend(variants []variant) rawjson.Value {
-	out := rawjson.AsObject(variants[0].schema)
-	if out == nil || len(variants) == 1 {
-		return variants[0].schema
-	}
-	labels := labelsOf(variants)
+// described gives out the limits that all the variants have, and a
+// description of the rest. types holds more to say of each variant, or is nil.
+func described(out rawjson.Object, name string, variants []variant, trim bool, types [][]string) rawjson.Value {
+	labels := make([]string, len(variants))
 	schemas := make([]rawjson.Object, len(variants))
 	texts := make([][]string, len(variants))
 	for i, v := range variants {
-		schemas[i] = rawjson.AsObject(v.schema)
+		labels[i], schemas[i] = v.label, rawjson.AsObject(v.schema)
 		texts[i] = pieces(schemas[i].Text("description"))
+		if trim && len(texts[i]) > 0 && len(variants) > 1 && prose.Restates(texts[i][0], prose.VocabularyOf(name, v.label)) {
+			texts[i] = texts[i][1:]
+		}
 	}
-	for _, keyword := range notedKeywords {
-		if !slices.ContainsFunc(schemas, func(s rawjson.Object) bool { return string(s.Get(keyword)) != string(out.Get(keyword)) }) {
+	if trim {
+		prose.WithoutEchoes(texts, 0)
+	}
+	for i := range types {
+		texts[i] = append(texts[i], types[i]...)
+	}
+	for _, keyword := range limitKeywords {
+		value := schemas[0].Get(keyword)
+		if !slices.ContainsFunc(schemas, func(s rawjson.Object) bool { return string(s.Get(keyword)) != string(value) }) {
+			out = out.With(keyword, value)
 			continue
 		}
 		out = out.Without(keyword)
 		for i, s := range schemas {
 			if s.Has(keyword) {
-				texts[i] = append(texts[i], keyword+" "+string(s.Get(keyword)))
+				texts[i] = append(texts[i], limitNote(keyword, s.Get(keyword)))
 			}
 		}
 	}
-	out = u.blendInside(out, labels, schemas)
-	return out.With("description", optionalText(u.describe(labels, texts))).JSON()
+	return out.With("description", optionalText(strings.Join(byScope(labels, texts), "\n"))).JSON()
 }
 
-// blendInside joins the schemas inside variants of one shape, which have them in the same places.
-func (u unifier) blendInside(out rawjson.Object, labels []string, schemas []rawjson.Object) rawjson.Object {
-	type place struct {
-		keyword, name string
-		nth           int
+// outerSchema accepts every value of the variants' outermost types.
+func outerSchema(variants []variant) rawjson.Object {
+	var types, items []string
+	for _, v := range variants {
+		for _, s := range branchesOf(rawjson.AsObject(v.schema)) {
+			types = append(types, outerTypes(s)...)
+			if slices.Contains(typesOf(s), "array") {
+				items = append(items, outerTypes(s.Object("items"))...)
+			}
+		}
 	}
-	visit := func(s rawjson.Object, change func(place, rawjson.Value) rawjson.Value) rawjson.Object {
-		counts := map[place]int{}
-		return mapSubschemas(s.Without("properties"), func(keyword, name string, sub rawjson.Value) rawjson.Value {
-			counts[place{keyword, name, 0}]++
-			return change(place{keyword, name, counts[place{keyword, name, 0}]}, sub)
-		})
+	return schemaOfTypes(types, schemaOfTypes(items, nil))
+}
+
+func branchesOf(s rawjson.Object) []rawjson.Object {
+	if !s.Has("anyOf") || s.Has("type") {
+		return []rawjson.Object{s}
 	}
-	inside := map[place][]variant{}
-	lists := make([]rawjson.Object, len(schemas))
-	for i, s := range schemas {
-		lists[i] = s.Object("properties")
-		visit(s, func(at place, sub rawjson.Value) rawjson.Value {
-			inside[at] = append(inside[at], variant{labels[i], sub})
-			return sub
-		})
+	var branches []rawjson.Object
+	for _, branch := range s.Array("anyOf") {
+		branches = append(branches, branchesOf(rawjson.AsObject(branch))...)
 	}
-	out = visit(out, func(at place, _ rawjson.Value) rawjson.Value { return u.unify(inside[at]) })
-	if properties := u.properties(labels, lists, false); len(properties) > 0 {
-		out = out.With("properties", properties.JSON())
+	return branches
+}
+
+// outerTypes is typesOf, with "" for a schema that names none.
+func outerTypes(s rawjson.Object) []string {
+	switch {
+	case !s.Has("type"):
+		return []string{""}
+	case s.True("nullable"):
+		return append(typesOf(s), "null")
+	}
+	return typesOf(s)
+}
+
+func schemaOfTypes(types []string, items rawjson.Object) rawjson.Object {
+	types = distinct(types)
+	if len(types) == 0 || slices.Contains(types, "") {
+		return nil
+	}
+	var branches []rawjson.Value
+	for _, name := range types {
+		branch := rawjson.Object{{Name: "type", Value: rawjson.Quote(name)}}
+		if name == "array" {
+			branch = branch.With("items", items.JSON())
+		}
+		if name != "integer" || !slices.Contains(types, "number") {
+			branches = append(branches, branch.JSON())
+		}
+	}
+	return rawjson.AsObject(anyOf(branches))
+}
+
+// typePieces spells out each variant's type, where the outer schema does not
+// say it all. Objects come field by field, so that a shared field is said once.
+func typePieces(variants []variant) [][]string {
+	outer := spell(outerSchema(variants))
+	out := make([][]string, len(variants))
+	for i, v := range variants {
+		s := rawjson.AsObject(v.schema).Without(limitKeywords...).Without("description")
+		fields := s.Object("properties")
+		if outer != "object" || len(variants) == 1 || len(fields) == 0 || len(s.Without("type", "properties", "required")) > 0 {
+			if text := spell(s); text != outer && text+outer != "integernumber" {
+				out[i] = []string{text}
+			}
+			continue
+		}
+		for _, p := range fields {
+			field := rawjson.Object{{Name: "properties", Value: rawjson.Object{p}.JSON()}}
+			if slices.Contains(requiredOf(s), p.Name) {
+				field = field.With("required", stringArray([]string{p.Name}))
+			}
+			out[i] = append(out[i], spell(field))
+		}
 	}
 	return out
 }
@@ -146,63 +211,4 @@ func pieces(text string) []string {
 		return []string{text}
 	}
 	return prose.Sentences(text)
-}
-
-// describe says each piece once: first those that hold for all the actions, then the others after their actions' names.
-func (u unifier) describe(labels []string, texts [][]string) string {
-	all := distinct(slices.Concat(texts...))
-	holders := map[string][]string{}
-	for i, pieces := range texts {
-		for _, piece := range pieces {
-			if u.terse {
-				piece = prose.Fullest(piece, all, labels[i])
-			}
-			holders[piece] = append(holders[piece], labels[i])
-		}
-	}
-	scopes := []string{""}
-	byScope := map[string][]string{}
-	for _, piece := range all {
-		if have := distinct(holders[piece]); len(have) > 0 {
-			s := scope(have, labels)
-			scopes, byScope[s] = append(scopes, s), append(byScope[s], piece)
-		}
-	}
-	var parts []string
-	for _, s := range distinct(scopes) {
-		if len(byScope[s]) > 0 {
-			parts = append(parts, strings.TrimPrefix(s+": "+prose.Join(byScope[s]), ": "))
-		}
-	}
-	return strings.Join(parts, "\n")
-}
-
-// scope names some of the actions in the shorter way, or gives "" for all of them.
-func scope(some, all []string) string {
-	has := setOf(some)
-	others := slices.DeleteFunc(slices.Clone(all), func(label string) bool { return has[label] })
-	switch {
-	case len(others) == 0:
-		return ""
-	case len(others) < len(some)-1:
-		return "All but " + strings.Join(others, ", ")
-	}
-	return "For " + strings.Join(some, ", ")
-}
-
-// labelled puts the actions that a schema is for before its description.
-func labelled(schema rawjson.Value, scope string) rawjson.Value {
-	s := rawjson.AsObject(schema)
-	if s == nil {
-		return schema
-	}
-	return s.With("description", rawjson.Quote(strings.TrimSuffix(scope+": "+s.Text("description"), ": "))).JSON()
-}
-
-func labelsOf(variants []variant) []string {
-	labels := make([]string, len(variants))
-	for i, v := range variants {
-		labels[i] = v.label
-	}
-	return labels
 }

@@ -26,7 +26,11 @@ var (
 	examples   = pattern(`(?i)((?:such as|for example|examples?|e\.g\.)[,:]? ` + quoted + `, ` + quoted + `)(?:(?:,|,? or|,? and) ` + quoted + `)+(?:,? etc\b)?`)
 	preamble   = pattern(`^(?:The following values are supported|Allowed values|Possible values|Valid values(?: include| are)?): (.* - )`)
 	bounds     = pattern(`(?i)(, |\()(min|max)(?:imum)?:? (\d+)(, |\))`)
-	shapeOf    = pattern("(?i), it (?:should be|is) an array of objects, each object contains an? `\\w+` field(?:(?:,| and|, and) an? `\\w+` field)*")
+	articles   = pattern(`\B` + quoted + "|`[^`]*`| the | an? [a-z]{3}")
+	codeName   = pattern("(^|[ (])`([a-z]+(?:[A-Z_]\\w+))`")
+	// Examples that are plain words show no format.
+	wordExamples = pattern(` \((?:e\.g\.|such as|for example),? (?:[\['"]*[A-Za-z]+[\]'"]*(?:, | or )?)+(?:etc\.)?\)`)
+	shapeOf      = pattern("(?i), it (?:should be|is) an array of objects, each object contains an? `\\w+` field(?:(?:,| and|, and) an? `\\w+` field)*")
 )
 
 const quoted = "(?:'[^']*'|\"[^\"]*\"|`[^`]*`)"
@@ -137,13 +141,34 @@ func withoutAside(s, aside, left, right string) string {
 	return strings.Replace(s, aside, right, 1)
 }
 
-// withoutArticles drops "the", except inside quotes.
+// withoutArticles drops "the", "a" and "an" from the middle of a sentence, except inside quotes.
 func withoutArticles(s string) string {
-	quote := strings.IndexAny(s, "'\"`")
-	if quote < 0 {
-		quote = len(s)
+	if strings.Count(s, `"`)%2 == 1 {
+		return s // a quotation runs over several sentences
 	}
-	return strings.ReplaceAll(s[:quote], " the ", " ") + s[quote:]
+	return articles().ReplaceAllStringFunc(s, func(match string) string {
+		if match[0] == ' ' {
+			return match[strings.LastIndexByte(match, ' '):]
+		}
+		return match
+	})
+}
+
+// withoutLongExample drops the ", such as ..." that ends a sentence, when it is long and shows no format.
+func withoutLongExample(s string) string {
+	head, sample, ok := strings.Cut(s, ", such as")
+	if !ok || len(sample) < longExample || len(head) < longExample || cuesOf(sample)&vital != 0 || strings.ContainsAny(sample, "`'\"") || strings.Contains(head, "(") {
+		return s
+	}
+	return head + "."
+}
+
+// withoutBackquotes unquotes the names that read as code anyway.
+func withoutBackquotes(s string) string {
+	if !strings.Contains(s, "`") {
+		return s
+	}
+	return codeName().ReplaceAllString(s, "$1$2")
 }
 
 // withoutLiterals drops sample objects, and the fields that they have, where the schema spells out their shape.

@@ -19,10 +19,11 @@ type sentence struct {
 type editor struct {
 	tool      Tool
 	parameter *Parameter // nil for a tool's description
-	room      room
+	room      Room
 	said      Vocabulary
 	seen      map[string]bool // fingerprints of sentences that the model reads anyway
 	lead      *sentence       // says what the tool or parameter is
+	measured  bool            // a unit or a format was kept
 	shown     bool            // a piece of code was kept
 }
 
@@ -33,17 +34,13 @@ type section struct {
 }
 
 func (e *editor) trim(text string) string {
-	var lines []string
-	for _, b := range e.read(text) {
-		lines = append(lines, b.render("")...)
-	}
-	return strings.Join(lines, "\n")
+	return render(e.read(text))
 }
 
 // read returns the outline of text, with a verdict on each sentence.
 func (e *editor) read(text string) []*block {
 	if isForeign(text) {
-		e.room = foreignRoom
+		e.room.Rest += foreignRoom
 	}
 	blocks := outline(text)
 	var all []*sentence
@@ -72,19 +69,19 @@ func (e *editor) findLead(blocks []*block) *sentence {
 		if b.code || len(b.sentences) == 0 {
 			continue
 		}
-		if b.heading && len(b.sentences) == 1 && len(b.children) > 0 && (e.parameter == nil || isTitle(b.text)) {
-			if b.sentences[0].cues&(vital|example) == 0 && isTitle(b.text) {
+		if title := b.sentences[0]; b.heading && len(b.sentences) == 1 && len(b.children) > 0 && isTitle(b.text) {
+			if title.cues&(vital|example) == 0 {
 				if s := e.findLead(b.children); s != nil {
 					return s
 				}
 			}
-			if isTitle(b.text) || b.sentences[0].cues&danger != 0 {
-				continue
-			}
+			continue
+		}
+		if cuesOf(labelOf(b.text))&(danger|rule) != 0 || b.heading && b.sentences[0].cues&danger != 0 {
+			continue
 		}
 		for _, s := range b.sentences {
-			opensWithAlarm := cuesOf(labelOf(s.text))&vital != 0
-			if !opensWithAlarm && !e.tool.Boilerplate[fingerprint(s.text)] && !e.onlyPraises(s) {
+			if !e.tool.Boilerplate[fingerprint(s.text)] && !e.onlyPraises(s) && len(meaningful(s.text)) > 0 {
 				return s
 			}
 		}
@@ -109,14 +106,15 @@ func (e *editor) judgeBlock(b *block, in section) {
 		return
 	}
 	under := in
-	under.cues |= cuesOf(labelOf(b.text)) & (example | advice | danger)
+	label := cuesOf(labelOf(b.text)) & (example | advice | danger | rule)
+	under.cues |= label
 	for i, s := range b.sentences {
 		if b.heading && i == len(b.sentences)-1 && len(b.children) > 0 && s != e.lead {
 			break // a heading stays or goes with what is under it
 		}
 		e.judge(s, under)
 		// A heading that sets a rule holds for the opening of each item under it.
-		under.cues &^= rule | measure
+		under.cues = under.cues&^(rule|measure) | label
 	}
 	if e.definesTerm(b) && in.cues&example == 0 {
 		b.sentences[0].kept = true
@@ -140,8 +138,8 @@ func (e *editor) definesTerm(b *block) bool {
 	term, _, _ := strings.Cut(b.text, " ")
 	term = strings.Trim(term, ":`'\"")
 	_, known := e.tool.Parameters[term]
-	return b.marker != "" && len(b.sentences) > 0 && !b.sentences[0].spare &&
-		(known || slices.Contains(e.tool.Values, term) || e.parameter != nil && slices.Contains(e.parameter.Values, term))
+	known = known || slices.Contains(e.tool.Values, term) || e.parameter != nil && slices.Contains(e.parameter.Values, term)
+	return len(b.sentences) > 0 && !b.sentences[0].spare && (b.marker != "" && known || b.isRow())
 }
 
 var parameterTitles = wordSet("parameters params arguments args inputs")
@@ -152,7 +150,8 @@ func (e *editor) documentsParameter(b *block, in section) bool {
 	label := labelOf(b.text)
 	name, _, _ := strings.Cut(strings.ReplaceAll(label, "`", ""), " ")
 	own := e.tool.Parameters[name]
-	if own == "" || len(b.children) > 0 || b.marker == "" && !in.parameters || slices.Contains(b.sentences, e.lead) {
+	repeats := func(c *block) bool { return len(c.children) == 0 && !c.code && Restates(c.text, VocabularyOf(own)) }
+	if own == "" || slices.ContainsFunc(b.children, func(c *block) bool { return !repeats(c) }) || b.marker == "" && !in.parameters || slices.Contains(b.sentences, e.lead) {
 		return false
 	}
 	text := b.text[len(label):]
@@ -161,14 +160,15 @@ func (e *editor) documentsParameter(b *block, in section) bool {
 	if fresh > 0 && cuesOf(text)&vital != 0 || 2*fresh > len(stems) {
 		return false
 	}
-	b.sentences = []*sentence{{text: label, kept: !in.parameters}}
+	b.sentences, b.children, b.heading = []*sentence{{text: label, kept: !in.parameters}}, nil, false
 	return true
 }
 
 // judgeCode keeps short code that is no example, and one example of an object that the schema leaves open.
 func (e *editor) judgeCode(s *sentence, in section) {
 	s.text = compactCode(s.text)
-	needed := in.cues&example == 0 || !e.shown && slices.ContainsFunc(e.tool.FreeForm, func(name string) bool {
+	isCall := strings.Contains(s.text, `"`+e.tool.Name+`"`)
+	needed := in.cues&example == 0 && !isCall || !e.shown && slices.ContainsFunc(e.tool.FreeForm, func(name string) bool {
 		return strings.Contains(s.text, `"`+name+`":{`)
 	})
 	s.kept = s == e.lead || s.cues&danger != 0 || needed && len(s.text) <= longCode
@@ -186,6 +186,7 @@ func (e *editor) judge(s *sentence, in section) {
 	s.cues = cuesOf(s.text) | s.cues&praise
 	if s.kept = e.keeps(s, in, e.tool.Boilerplate[print]); s.kept {
 		e.said.Add(s.text)
+		e.measured = e.measured || s.cues&measure != 0
 	}
 }
 
@@ -204,21 +205,21 @@ func (e *editor) keeps(s *sentence, in section, boilerplate bool) bool {
 		return false
 	case s == e.lead:
 		return true
-	case s.cues&rule != 0 && (fresh > 0 || s.cues&praise == 0) || in.cues&vital != 0 && !isExample:
+	case s.cues&rule != 0 || in.cues&vital != 0 && !isExample:
 		return true
-	case s.cues&(praise|pointer) != 0 && !e.namesSomething(s.text) || boilerplate && s.cues&advice == 0:
+	case s.cues&(praise|pointer) != 0 && !e.namesSomething(s.text) || boilerplate && s.cues&advice == 0 || obvious().MatchString(s.text):
 		s.spare = true
 		return false
 	case isExample:
-		return e.parameter != nil && length <= longExample && spend(&e.room.rest, length)
+		return e.parameter != nil && !e.measured && len(e.parameter.Values) == 0 && length <= longExample && spend(&e.room.Rest, length)
 	case s.cues&notation != 0 && e.namesNewNotation(s.text):
 		return true
-	case e.parameter != nil && e.parameter.explainedBy(s.text) || in.parameters:
+	case e.parameter != nil && (e.parameter.explainedBy(s.text) || showsSyntax(s.text)) || in.parameters:
 		return true
 	case (s.cues|in.cues)&advice != 0 || e.namesSomething(s.text):
-		return 3*fresh > len(stems) && spend(&e.room.advice, length)
+		return 3*fresh > len(stems) && spend(&e.room.Advice, length)
 	}
-	return 2*fresh > len(stems) && spend(&e.room.rest, length)
+	return 2*fresh > len(stems) && spend(&e.room.Rest, length)
 }
 
 // spend takes length from what is left, if it is there.
@@ -232,8 +233,12 @@ func spend(left *int, length int) bool {
 
 func (e *editor) edit(s *sentence) string {
 	text := withoutExtraExamples(withoutPuffery(withoutOpener(s.text), s.cues), s.cues)
+	text = withoutBackquotes(withoutLongExample(text))
 	if e.parameter != nil {
 		return e.parameter.edit(text, s == e.lead)
+	}
+	if s != e.lead && s.cues&vital == 0 {
+		return withoutArticles(text)
 	}
 	return text
 }
@@ -249,6 +254,14 @@ func (e *editor) namesSomething(text string) bool {
 func (e *editor) namesNewNotation(text string) bool {
 	return slices.ContainsFunc(Words(text), func(w string) bool { return lexicon()[w]&notation != 0 && !e.said[stem(w)] })
 }
+
+// showsSyntax reports whether a sentence quotes operators or qualifiers, as in `author:` or 'app=nginx'.
+func showsSyntax(text string) bool { return syntax().MatchString(text) }
+
+// obvious matches what goes without saying of any filter.
+var obvious = pattern(`^If (?:not provided|omitted|not specified), all [\w ]+ (?:will be|are) (?:searched|returned)\.?$`)
+
+var syntax = pattern("[`'\"]\\w[\\w-]*[:=]([^/ ]|$)")
 
 func opensWithExample(text string) bool {
 	words := runs(text)

@@ -113,7 +113,7 @@ func wraps(line, next string) bool {
 	last, _ := utf8.DecodeLastRuneInString(line)
 	first, _ := utf8.DecodeRuneInString(next)
 	const fullLine = 60
-	return line[0] != '#' && (inWord(last) || last == ',') &&
+	return line[0] != '#' && line[0] != '|' && (inWord(last) || last == ',') &&
 		(unicode.IsLower(first) || last == ',' || inWord(first) && len(line) >= fullLine)
 }
 
@@ -132,6 +132,9 @@ func (b *block) read(line string) {
 	b.text = plain(line)
 	b.heading = b.level > 0 || titled || strings.HasSuffix(b.text, ":")
 }
+
+// isRow reports whether b is a row of a Markdown table.
+func (b *block) isRow() bool { return strings.HasPrefix(b.text, "|") }
 
 // cutMarker splits off a bullet, as "-", or the number of a list item.
 func cutMarker(line string) (marker, rest string) {

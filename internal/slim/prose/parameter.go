@@ -7,6 +7,7 @@ import (
 
 // Parameter is what the model sees of a parameter besides its description.
 type Parameter struct {
+	Room     Room
 	Name     string
 	Type     string
 	Default  string // without its quotes
@@ -14,6 +15,8 @@ type Parameter struct {
 	Values   []string // of its enum
 	// Structured is set when the schema spells out the fields of its objects.
 	Structured bool
+	// Repeated is set when an earlier tool of the server has this parameter and text.
+	Repeated bool
 	// Around is the words of the tool and of the parameters that hold this one.
 	Around []Vocabulary
 
@@ -22,7 +25,10 @@ type Parameter struct {
 
 // Trim shortens a parameter's description, to nothing if it only restates the name.
 func (p Parameter) Trim(text string) string {
-	e := &editor{parameter: &p, room: parameterRoom, said: VocabularyOf(p.Name, p.Type), seen: map[string]bool{}}
+	e := &editor{parameter: &p, room: p.Room, said: VocabularyOf(p.Name, p.Type), seen: map[string]bool{}}
+	if p.Repeated {
+		e.room.Rest = 0
+	}
 	return shorter(e.trim(text), text)
 }
 
@@ -31,8 +37,11 @@ func (p *Parameter) edit(text string, lead bool) string {
 	if p.Structured {
 		text = withoutLiterals(text)
 	}
-	if strings.Contains(text, "ptional") && !strings.Contains(text, " if ") && !strings.Contains(text, " when ") {
+	if strings.Contains(text, "ptional") && !strings.Contains(text, " if ") && !strings.Contains(text, "ptional value") && !strings.Contains(text, " when ") {
 		text = capitalized(optionally().ReplaceAllString(text, ""))
+	}
+	if p.Repeated || len(p.Values) > 0 {
+		text = wordExamples().ReplaceAllString(text, "")
 	}
 	if p.Min+p.Max != "" {
 		text = withoutBounds(text, p.Min, p.Max)
@@ -41,10 +50,10 @@ func (p *Parameter) edit(text string, lead bool) string {
 	if len(p.Values) > 0 {
 		text = preamble().ReplaceAllString(text, "$1")
 	}
-	if cuesOf(text)&(danger|rule) != 0 {
+	switch cues := cuesOf(text); {
+	case cues&danger != 0:
 		return text
-	}
-	if lead {
+	case lead && cues&rule == 0:
 		text = p.withoutTail(withoutType(text, p.Type))
 	}
 	return withoutArticles(text)
@@ -85,15 +94,17 @@ func (p *Parameter) withoutTail(text string) string {
 	}
 	for i := range end {
 		joins := func(joint string) bool { return strings.HasPrefix(text[i:end], joint) }
-		if !slices.ContainsFunc([]string{" to ", " for ", " of the ", " in the ", ", it "}, joins) {
+		if !slices.ContainsFunc([]string{" to ", " for ", " of the ", " in the ", ", it "}, joins) &&
+			!(p.Repeated && slices.ContainsFunc([]string{", where ", " used to ", " that ", " which "}, joins)) {
 			continue
 		}
 		head, tail := Words(text[:i]), text[i:end]
 		words := Words(tail)
-		if len(head) == 0 || leaning()[head[len(head)-1]] || fillers()[head[len(head)-1]] || slices.ContainsFunc(words[1:], func(w string) bool { return w != "to" && leaning()[w] }) {
+		if len(head) == 0 || len(head) == 1 && !Restates(head[0], p.known()...) || leaning()[head[len(head)-1]] || fillers()[head[len(head)-1]] || slices.ContainsFunc(words[1:], func(w string) bool { return w != "to" && leaning()[w] }) {
 			continue
 		}
-		if cuesOf(tail) == 0 && words[len(words)-1] != "to" && Restates(tail, append(p.known(), VocabularyOf(text[:i]))...) {
+		spare := p.Repeated && len(head) > 1 || Restates(tail, append(p.known(), VocabularyOf(text[:i]))...)
+		if spare && cuesOf(tail)&^notation == 0 && words[len(words)-1] != "to" {
 			return text[:i] + text[end:]
 		}
 	}

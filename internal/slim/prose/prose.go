@@ -17,19 +17,15 @@ import (
 	"unicode/utf8"
 )
 
-// room is how many more characters may be spent on sentences that no rule keeps or drops.
-type room struct {
-	advice int // on when and how to use the tool
-	rest   int
+// Room is how many characters may be spent on sentences that no rule keeps or drops.
+type Room struct {
+	Advice int // on when and how to use the tool or parameter
+	Rest   int
 }
 
-var (
-	toolRoom      = room{advice: 300, rest: 120}
-	parameterRoom = room{advice: 120, rest: 50}
-	foreignRoom   = room{advice: 400, rest: 800}
-)
-
 const (
+	// foreignRoom is added for a text that the rules cannot read.
+	foreignRoom = 800
 	// longExample is the length past which an example goes.
 	longExample = 60
 	// longCode is the same for code that nothing else stands in for.
@@ -39,6 +35,7 @@ const (
 // Tool is what the model sees of a tool besides its description.
 type Tool struct {
 	Name string
+	Room Room
 	// Parameters holds each parameter's description, at any depth, by name.
 	Parameters map[string]string
 	// Values are those of all its enums.
@@ -56,7 +53,7 @@ func (t Tool) Trim(text string) string {
 }
 
 func (t Tool) editor() *editor {
-	e := &editor{tool: t, room: toolRoom, said: VocabularyOf(t.Name), seen: map[string]bool{}}
+	e := &editor{tool: t, room: t.Room, said: VocabularyOf(t.Name), seen: map[string]bool{}}
 	for _, text := range t.Parameters {
 		for _, s := range allSentences(text) {
 			e.seen[fingerprint(s)] = true

@@ -3,6 +3,7 @@ package prose
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"scrimp/internal/rawjson"
 )
@@ -37,36 +38,82 @@ func (b *block) stays() bool {
 	return slices.ContainsFunc(b.sentences, func(s *sentence) bool { return s.kept }) || slices.ContainsFunc(b.children, (*block).stays)
 }
 
-// render writes what stays of a block, a line for each list item.
+// render writes what stays of some blocks. Whole paragraphs run on in one line.
+func render(blocks []*block) string {
+	var b strings.Builder
+	runsOn := false
+	for _, block := range blocks {
+		lines := block.render("")
+		if len(lines) == 0 || lines[0] == "" {
+			continue
+		}
+		plain := len(lines) == 1 && block.marker == "" && !block.code && !block.heading && labelOf(block.text) == ""
+		if runsOn && plain {
+			b.WriteByte(' ')
+		} else if b.Len() > 0 {
+			b.WriteByte('\n')
+		}
+		b.WriteString(strings.Join(lines, "\n"))
+		runsOn = plain && strings.HasSuffix(lines[0], ".")
+	}
+	return b.String()
+}
+
+// render writes what stays of a block. A list of short items runs on after
+// its heading, and any other has a line for each.
 func (b *block) render(indent string) []string {
-	var kept, lines []string
+	line := b.keptText()
+	children := slices.DeleteFunc(slices.Clone(b.children), func(c *block) bool { return !c.stays() })
+	if b.heading && idleTitles()[fingerprint(line)] {
+		return []string{render(unmarked(children))}
+	}
+	if b.heading && len(children) > 0 && line != "" && !strings.HasSuffix(line, ":") {
+		line += ":"
+	}
+	if b.marker != "" && line != "" {
+		line, indent = indent+b.marker+" "+line, indent+" "
+	}
+	var items, lines []string
+	for _, child := range children {
+		text := child.keptText()
+		if len(child.children) == 0 && !child.code && !child.isRow() && (len(children) == 1 || !strings.Contains(text, ";") && len(Sentences(text)) == 1) {
+			items = append(items, text)
+		}
+		// Numbers with gaps between them would look like a fault.
+		if child.marker != "" && len(children) < len(b.children) {
+			child.marker = "-"
+		}
+		lines = append(lines, child.render(indent)...)
+	}
+	switch {
+	case line == "":
+		return lines
+	case b.heading && len(items) == len(children) && len(items) > 0:
+		return []string{line + " " + strings.ReplaceAll(strings.Join(items, "; "), ".; ", "; ")}
+	}
+	return append([]string{line}, lines...)
+}
+
+// idleTitles head a section and say nothing of it.
+var idleTitles = sync.OnceValue(func() map[string]bool {
+	return map[string]bool{"purpose": true, "description": true, "overview": true, "summary": true, "usage": true, "usage guidance": true, "notes": true}
+})
+
+func unmarked(blocks []*block) []*block {
+	for _, b := range blocks {
+		b.marker = ""
+	}
+	return blocks
+}
+
+func (b *block) keptText() string {
+	var kept []string
 	for _, s := range b.sentences {
 		if s.kept && s.text != "" {
 			kept = append(kept, s.text)
 		}
 	}
-	children := slices.DeleteFunc(slices.Clone(b.children), func(c *block) bool { return !c.stays() })
-	line := Join(kept)
-	if b.marker != "" && line != "" {
-		line, indent = indent+b.marker+" "+line, indent+" "
-	} else if b.heading && len(children) > 0 && line != "" && !strings.HasSuffix(line, ":") {
-		line += ":"
-	}
-	for _, child := range children {
-		// Numbers with gaps between them would look like a fault.
-		if child.marker != "" && len(children) < len(b.children) {
-			child.marker = "-"
-		}
-		if len(children) == 1 && b.heading && len(child.children) == 0 && !strings.Contains(child.text, "\n") {
-			child.marker = ""
-			return []string{strings.TrimPrefix(line+" "+child.render("")[0], " ")}
-		}
-		lines = append(lines, child.render(indent)...)
-	}
-	if line == "" {
-		return lines
-	}
-	return append([]string{line}, lines...)
+	return Join(kept)
 }
 
 // compactCode puts JSON on one line. Other code keeps its lines and its fence.

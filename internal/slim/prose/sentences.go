@@ -80,6 +80,8 @@ func Join(sentences []string) string {
 			break
 		}
 		switch last, _ := utf8.DecodeLastRuneInString(s); {
+		case strings.Contains(s, "\n"):
+			b.WriteByte('\n')
 		case strings.ContainsRune("。！？", last):
 		case inWord(last) || last == ')' && !strings.HasSuffix(s, ".)"):
 			b.WriteString(". ")
@@ -88,4 +90,25 @@ func Join(sentences []string) string {
 		}
 	}
 	return b.String()
+}
+
+// Pieces splits a text into what can be moved or left out whole: the
+// sentences of a plain line, and a list together with the line that leads to it.
+func Pieces(text string) []string {
+	var pieces []string
+	leads := false
+	for line := range strings.SplitSeq(text, "\n") {
+		line = strings.TrimRightFunc(line, unicode.IsSpace)
+		marker, _ := cutMarker(strings.TrimSpace(line))
+		switch {
+		case line == "":
+			continue
+		case len(pieces) > 0 && (marker != "" || leads || strings.HasPrefix(line, "|")):
+			pieces[len(pieces)-1] += "\n" + line
+		default:
+			pieces = append(pieces, Sentences(line)...)
+		}
+		leads = strings.HasSuffix(line, ":")
+	}
+	return pieces
 }

@@ -108,34 +108,3 @@ func Restates(text string, said ...Vocabulary) bool {
 
 // fingerprint is the same for texts that differ only in case, spacing and punctuation.
 func fingerprint(text string) string { return strings.ToLower(strings.Join(runs(text), " ")) }
-
-// maxCompared bounds the texts that Fullest looks through.
-const maxCompared = 64
-
-// Fullest returns the longest of texts that says all that text does, less the
-// words of context. A text with a warning, a rule or a measure stands for
-// itself alone, and so does one that only a text with more of those covers.
-func Fullest(text string, texts []string, context string) string {
-	stems, around := meaningful(text), VocabularyOf(context)
-	cues, fullest := cuesOf(text), text
-	if cues&vital != 0 {
-		return text
-	}
-	for _, other := range texts[:min(len(texts), maxCompared)] {
-		longer := len(other) > len(fullest) || len(other) == len(fullest) && other < fullest
-		if longer && len(other) < 3*len(text) && cuesOf(other) == cues && unsaid(stems, around, VocabularyOf(other)) == 0 {
-			fullest = other
-		}
-	}
-	return fullest
-}
-
-// WithoutRestating drops a text's first sentence if it says nothing that said does not.
-func WithoutRestating(text string, said Vocabulary) string {
-	line, _, _ := strings.Cut(text, "\n")
-	sentences := Sentences(line)
-	if len(sentences) == 0 || cuesOf(sentences[0])&vital != 0 || !Restates(sentences[0], said, commonplaces()) {
-		return text
-	}
-	return strings.TrimSpace(strings.TrimPrefix(text, sentences[0]))
-}

@@ -1,0 +1,79 @@
+package slim
+
+import (
+	"slices"
+	"strings"
+
+	"scrimp/internal/slim/prose"
+)
+
+// scoped is some pieces of text and the actions that they hold for.
+type scoped struct {
+	scope  string // empty for all the actions
+	pieces []string
+	count  int // of the actions
+}
+
+// groupByScope gathers the pieces that the same actions have, those that all have first.
+func groupByScope(labels []string, texts [][]string) []scoped {
+	holders := map[string][]string{}
+	for i, pieces := range texts {
+		for _, piece := range pieces {
+			holders[strings.ToLower(piece)] = append(holders[strings.ToLower(piece)], labels[i])
+		}
+	}
+	groups := []scoped{{count: len(labels)}}
+	for _, piece := range slices.Concat(texts...) {
+		have := distinct(holders[strings.ToLower(piece)])
+		if len(have) == 0 {
+			continue
+		}
+		delete(holders, strings.ToLower(piece))
+		name := scope(have, labels)
+		i := slices.IndexFunc(groups, func(g scoped) bool { return g.scope == name })
+		if i < 0 {
+			i, groups = len(groups), append(groups, scoped{scope: name, count: len(have)})
+		}
+		groups[i].pieces = append(groups[i].pieces, piece)
+	}
+	return slices.DeleteFunc(groups, func(g scoped) bool { return len(g.pieces) == 0 })
+}
+
+// byScope says each piece once, on a line for each set of actions.
+func byScope(labels []string, texts [][]string) []string {
+	var lines []string
+	for _, g := range groupByScope(labels, texts) {
+		lines = append(lines, strings.TrimPrefix(g.scope+": "+strings.ReplaceAll(prose.Join(g.pieces), "} {", ", "), ": "))
+	}
+	return lines
+}
+
+// scope names some of the actions in the shorter way, or gives "" for all of them.
+func scope(some, all []string) string {
+	others := slices.DeleteFunc(slices.Clone(all), func(label string) bool { return slices.Contains(some, label) })
+	switch {
+	case len(others) == 0:
+		return ""
+	case len(others) < len(some)-1:
+		return "all but " + strings.Join(others, ", ")
+	}
+	return strings.Join(some, ", ")
+}
+
+// hoist takes out of texts the pieces that are shorter said once, with their scope, than for each action.
+func hoist(labels []string, texts [][]string) []scoped {
+	groups := slices.DeleteFunc(groupByScope(labels, texts), func(g scoped) bool {
+		const overhead = 10
+		return (g.count-1)*len(strings.Join(g.pieces, ", ")) <= len(g.scope)+overhead
+	})
+	hoisted := map[string]bool{}
+	for _, g := range groups {
+		for _, piece := range g.pieces {
+			hoisted[piece] = true
+		}
+	}
+	for i := range texts {
+		texts[i] = slices.DeleteFunc(texts[i], func(piece string) bool { return hoisted[piece] })
+	}
+	return groups
+}
