@@ -11,13 +11,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
-	"unicode"
 
 	"scrimp/internal/catalog"
 	"scrimp/internal/config"
+	"scrimp/internal/dispatch"
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
 	"scrimp/internal/safetext"
@@ -27,22 +26,6 @@ import (
 
 // MaxSource is the longest script, in bytes.
 const MaxSource = 4 << 20
-
-// Host is what a script can reach. Its methods are called concurrently, and
-// must return soon after their context ends.
-type Host interface {
-	// Names returns a server's tools, or the servers when the name is empty.
-	Names(ctx context.Context, server string) []string
-	// Resolve finds a tool by its id.
-	Resolve(ctx context.Context, id string) (*catalog.Tool, error)
-	// Call returns a tools/call result. An error is a Refusal if nothing was sent.
-	Call(ctx context.Context, tool *catalog.Tool, args rawjson.Value) (rawjson.Value, error)
-	// Stored returns the whole value behind a cursor.
-	Stored(ctx context.Context, cursor string) (rawjson.Value, error)
-}
-
-// Refusal is the error of a call that never reached its server.
-type Refusal struct{ error }
 
 // Run runs one script to its end.
 func Run(ctx context.Context, cfg *config.Config, host Host, code string) *Outcome {
@@ -138,44 +121,15 @@ func (r *run) serve(ctx context.Context) error {
 func (r *run) answer(ctx context.Context, kind, name string, args rawjson.Value) (rawjson.Value, error) {
 	switch kind {
 	case engine.RequestNames:
-		return rawjson.Marshal(r.host.Names(ctx, respell(name, r.host.Names(ctx, "")))), nil
+		return rawjson.Marshal(r.host.Names(ctx, name)), nil
 	case engine.RequestStored:
 		return r.host.Stored(ctx, name)
 	}
-	tool, err := r.resolve(ctx, name)
+	tool, err := r.host.Resolve(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	return r.call(ctx, tool, args, kind == engine.RequestRawCall)
-}
-
-// resolve also takes names as JavaScript can write them: brave_search for brave-search.
-func (r *run) resolve(ctx context.Context, id string) (*catalog.Tool, error) {
-	tool, err := r.host.Resolve(ctx, id)
-	if server, name, ok := catalog.SplitID(id); err != nil && ok {
-		server = respell(server, r.host.Names(ctx, ""))
-		if other := server + "/" + respell(name, r.host.Names(ctx, server)); other != id {
-			return r.host.Resolve(ctx, other)
-		}
-	}
-	return tool, err
-}
-
-// respell returns the one name that differs from word only in case and punctuation, else word.
-func respell(word string, names []string) string {
-	letters := func(s string) string {
-		return strings.Map(func(r rune) rune {
-			if unicode.IsLetter(r) || unicode.IsDigit(r) {
-				return unicode.ToLower(r)
-			}
-			return -1
-		}, s)
-	}
-	want := letters(word)
-	if same := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return letters(name) != want }); len(same) == 1 && want != "" {
-		return same[0]
-	}
-	return word
 }
 
 func (r *run) call(ctx context.Context, tool *catalog.Tool, args rawjson.Value, raw bool) (rawjson.Value, error) {
@@ -190,7 +144,7 @@ func (r *run) call(ctx context.Context, tool *catalog.Tool, args rawjson.Value, 
 	value, err := r.host.Call(ctx, tool, args)
 	result := protocol.ParseToolResult(value)
 	switch {
-	case errors.As(err, new(Refusal)):
+	case err != nil && !dispatch.Sent(err):
 		made.end = "not sent"
 		return nil, err
 	case err != nil && ctx.Err() != nil:

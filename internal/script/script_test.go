@@ -11,18 +11,19 @@ import (
 
 	"scrimp/internal/catalog"
 	"scrimp/internal/config"
+	"scrimp/internal/dispatch"
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
 )
 
-// fakeHost has one server, my-notes, whose tools are named for what they do.
+// fakeHost has one server, notes, whose tools are named for what they do.
 type fakeHost struct {
 	meeting        sync.WaitGroup // meet answers once this many calls are in flight
 	now, peak, all atomic.Int32
 }
 
 func (h *fakeHost) Names(_ context.Context, server string) []string {
-	return map[string][]string{"": {"my-notes"}, "my-notes": {"echo", "put", "text", "fail", "hang", "meet", "denied", "get-user"}}[server]
+	return map[string][]string{"": {"notes"}, "notes": {"echo", "put", "text", "fail", "hang", "meet", "denied", "getUser"}}[server]
 }
 
 func (h *fakeHost) Resolve(ctx context.Context, id string) (*catalog.Tool, error) {
@@ -44,12 +45,12 @@ func (h *fakeHost) Call(ctx context.Context, tool *catalog.Tool, args rawjson.Va
 	switch tool.Name {
 	case "text":
 		return protocol.TextResult("plain words"), nil
-	case "get-user":
+	case "getUser":
 		return rawjson.Value(`{"content":[{"type":"image","data":"AAAA"}],"structuredContent":{"login":"CANARY-42"}}`), nil
 	case "fail":
 		return protocol.ErrorResult("no such note"), nil
 	case "denied":
-		return nil, Refusal{errors.New("denied by policy")}
+		return nil, &dispatch.Refusal{Text: "denied by policy"}
 	case "hang":
 		<-ctx.Done()
 		return nil, ctx.Err()
@@ -81,23 +82,23 @@ func TestValues(t *testing.T) {
 		{"string", `return "a\nb"`, "a\nb"},
 		{"blank string", `return ""`, `""`},
 		{"nothing", ``, "The script returned and logged nothing."},
-		{"last value stays out", `await call("my-notes/text")`, "The script returned and logged nothing.\nCalls already made (1):\n  my-notes/text: ok ×1"},
+		{"last value stays out", `await call("notes/text")`, "The script returned and logged nothing.\nCalls already made (1):\n  notes/text: ok ×1"},
 		{"logs", `console.log("%s of %d", "one", 2, {n: 1n}, undefined); const o = {}; o.o = o; console.error(o); return 3`, "3\nLogged:\none of 2 {\"n\":1} undefined\n[object Object]"},
-		{"results", `const n = tools.my_notes; return [await n.getUser(), await n.echo({a: 1}), await tools["my-notes"].text()]`, `[{"login":"CANARY-42"},{"a":1},"plain words"]`},
-		{"raw result", `return (await call("my-notes/get-user", {}, {raw: true})).content[0].data`, "AAAA"},
-		{"caught", `try { await tools.my_notes.fail() } catch (e) { return e.message }`, "my-notes/fail failed: no such note"},
-		{"names", `const p = call("my-notes/text"); return [Object.keys(tools), "put" in tools.my_notes, "x" in tools.my_notes, await p]`, `[["my-notes"],true,false,"plain words"]`},
+		{"results", `const n = tools.notes; return [await n.getUser(), await n.echo({a: 1}), await tools["notes"].text()]`, `[{"login":"CANARY-42"},{"a":1},"plain words"]`},
+		{"raw result", `return (await call("notes/getUser", {}, {raw: true})).content[0].data`, "AAAA"},
+		{"caught", `try { await tools.notes.fail() } catch (e) { return e.message }`, "notes/fail failed: no such note"},
+		{"names", `const p = call("notes/text"); return [Object.keys(tools), "put" in tools.notes, "x" in tools.notes, await p]`, `[["notes"],true,false,"plain words"]`},
 		{"cursor", `return stored("k3")`, `{"cursor":"k3","id":18446744073709551615}`},
-		{"big integers", `const {id} = await stored("k"); return [typeof id, await call("my-notes/echo", {id: id - 1n}), JSON.parse("[-9007199254740993, 9007199254740991, 1e21]")]`,
+		{"big integers", `const {id} = await stored("k"); return [typeof id, await call("notes/echo", {id: id - 1n}), JSON.parse("[-9007199254740993, 9007199254740991, 1e21]")]`,
 			`["bigint",{"id":18446744073709551614},[-9007199254740993,9007199254740991,1e+21]]`},
 		{"big literals", "return [1234567890123456789, -1234567890123456788, 'id 1234567890123456789', 0.1234567890123456789 > 0, 10000000000000000 / 2]",
 			`[1234567890123456789,-1234567890123456788,"id 1234567890123456789",true,5000000000000000]`},
-		{"typescript", "interface A { n: number }\nenum E { X = 2 }\nconst a = await call<A>('my-notes/echo', {n: E.X}) as A; return a!.n", "2"},
+		{"typescript", "interface A { n: number }\nenum E { X = 2 }\nconst a = await call<A>('notes/echo', {n: E.X}) as A; return a!.n", "2"},
 		{"type arguments alone", `return new Set<string>(["a"]).size`, "1"},
 		{"own names", `const tools = 1, call = 2; console.log(tools + call)`, "3"},
-		{"closing main", "async function main() { return (await call('my-notes/echo', {a: 1})).a }\nmain()", "1"},
+		{"closing main", "async function main() { return (await call('notes/echo', {a: 1})).a }\nmain()", "1"},
 		{"bare function", "async (): Promise<number> => { return 4 }", "4"},
-		{"calls not awaited", `[1].forEach(async n => console.log(await call("my-notes/put", {n}))); return 0`, "0\nLogged:\n{\"n\":1}"},
+		{"calls not awaited", `[1].forEach(async n => console.log(await call("notes/put", {n}))); return 0`, "0\nLogged:\n{\"n\":1}"},
 		{"timers", `setTimeout(() => console.log("never"), 1e6); clearTimeout(setTimeout(() => console.log("no"))); return new Promise(done => setTimeout(done, 5, "late"))`, "late"},
 		{"fenced", "\ufeff```js\r\nreturn `a\r\nb`\r\n```\r\n", "a\nb"},
 		{"shebang", "#!/usr/bin/env -S scrimp run\nreturn 1 // end", "1"},
@@ -133,12 +134,12 @@ func TestErrorsPointAtTheSource(t *testing.T) {
 		"type A = {\n a: number\n}\nconst s: string = '😀'; s.a.b":      "at line 4, column 28:",
 		"function f() {\n  throw new RangeError('far')\n}\nf()":        "RangeError: far\n  at line 2,",
 		"async function main() {\n  await 1\n  null.x\n}\nmain()":      "at line 3, column 7",
-		"\nawait tools.my_notes.fail({})":                              "my-notes/fail failed: no such note\n  at line 2,",
-		"\n\nawait tools.my_notes.missing()":                           "no tool my-notes/missing\n  at line 3,",
+		"\nawait tools.notes.fail({})":                              "notes/fail failed: no such note\n  at line 2,",
+		"\n\nawait tools.notes.missing()":                           "no tool notes/missing\n  at line 3,",
 		"JSON.parse('{')":                                              "at line 1, column 11",
 		"setTimeout(() => null.x)":                                     "at line 1, column 22",
 		"throw {code: 7}":                                              `{"code":7}`,
-		"return [call('my-notes/text')]":                               "await it",
+		"return [call('notes/text')]":                               "await it",
 		"await new Promise(() => {})":                                  "nothing will settle",
 		"await fetch('/')":                                             "no files, network",
 		"await import('os')":                                           "no files, network",
@@ -151,7 +152,7 @@ func TestErrorsPointAtTheSource(t *testing.T) {
 }
 
 func TestFailureReportsWhatWasDone(t *testing.T) {
-	got, _ := runWith(t, &fakeHost{}, "", `const n = tools.my_notes
+	got, _ := runWith(t, &fakeHost{}, "", `const n = tools.notes
 console.log("starting")
 for (const id of [1, 2]) await n.put({id})
 await n.denied().catch(() => {})
@@ -160,11 +161,11 @@ return user.name.first`)
 	want := `TypeError: cannot read property 'first' of undefined
   at line 6, column 17: return user.name.first
 Calls already made (4):
-  my-notes/put: ok ×2 {"id":1} {"id":2}
-  my-notes/denied: not sent ×1
-  my-notes/get-user: ok ×1
-my-notes/put returned {id: number}
-my-notes/get-user returned {login: string}
+  notes/put: ok ×2 {"id":1} {"id":2}
+  notes/denied: not sent ×1
+  notes/getUser: ok ×1
+notes/put returned {id: number}
+notes/getUser returned {login: string}
 Logged:
 starting`
 	if got != want {
@@ -175,8 +176,8 @@ starting`
 func TestCallsRunSideBySideUpToTheLimit(t *testing.T) {
 	host := &fakeHost{}
 	host.meeting.Add(4)
-	code := `await Promise.all([1, 2, 3, 4].map(n => call("my-notes/meet")))
-return (await Promise.all(Array.from({length: 50}, (_, n) => call("my-notes/echo", {n})))).every((r, n) => r.n === n)`
+	code := `await Promise.all([1, 2, 3, 4].map(n => call("notes/meet")))
+return (await Promise.all(Array.from({length: 50}, (_, n) => call("notes/echo", {n})))).every((r, n) => r.n === n)`
 	if got, _ := runWith(t, host, `{"scriptMaxParallel": 4}`, code); got != "true" || host.peak.Load() > 4 {
 		t.Errorf("got %s, with %d at once", got, host.peak.Load())
 	}
@@ -184,7 +185,7 @@ return (await Promise.all(Array.from({length: 50}, (_, n) => call("my-notes/echo
 
 func TestFailureStopsQueuedCalls(t *testing.T) {
 	host := &fakeHost{}
-	wantFailure(t, host, `{"scriptMaxParallel": 1}`, `await Promise.all(["fail", "put", "put"].map(name => call("my-notes/" + name)))`, "no such note")
+	wantFailure(t, host, `{"scriptMaxParallel": 1}`, `await Promise.all(["fail", "put", "put"].map(name => call("notes/" + name)))`, "no such note")
 	if host.all.Load() != 1 {
 		t.Errorf("%d calls were made", host.all.Load())
 	}
@@ -214,8 +215,8 @@ func (h *cancellingHost) Call(ctx context.Context, tool *catalog.Tool, args rawj
 
 func TestKilledScriptKeepsItsLogAndCancelsItsCalls(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
-	got := Run(ctx, config.Default(), &cancellingHost{cancel: cancel}, `console.log("so far"); call("my-notes/hang"); for (;;);`).Report()
-	if want := "the script was cancelled\nCalls already made (1):\n  my-notes/hang: cancelled, but may have run ×1\nLogged:\nso far"; got != want {
+	got := Run(ctx, config.Default(), &cancellingHost{cancel: cancel}, `console.log("so far"); call("notes/hang"); for (;;);`).Report()
+	if want := "the script was cancelled\nCalls already made (1):\n  notes/hang: cancelled, but may have run ×1\nLogged:\nso far"; got != want {
 		t.Errorf("got:\n%s", got)
 	}
 }
@@ -244,7 +245,7 @@ func TestOtherLimits(t *testing.T) {
 	}{
 		{`{"scriptMaxOutputKB": 1}`, `return "x".repeat(%d)`, 1024, "scriptMaxOutputKB"},
 		{`{"scriptMaxOutputKB": 1}`, `for (let n = 0; n < %d; n++) try { console.log("x") } catch {}`, 512, "scriptMaxOutputKB"},
-		{`{"scriptMaxCalls": 20}`, `for (let n = 0; n < %d; n++) try { await call("my-notes/put") } catch {}`, 20, "20 calls (scriptMaxCalls)"},
+		{`{"scriptMaxCalls": 20}`, `for (let n = 0; n < %d; n++) try { await call("notes/put") } catch {}`, 20, "20 calls (scriptMaxCalls)"},
 		{``, `for (let n = 0; n < %d; n++) console.log()`, 100_000, "100,000 log lines"},
 		{``, `for (let n = 0; n < %d; n++) setTimeout(() => {}, 1e6); return 1`, 10_000, "10,000 timers"},
 	} {
@@ -260,4 +261,13 @@ func TestOtherLimits(t *testing.T) {
 	}
 	wantFailure(t, &fakeHost{}, "", strings.Repeat(" ", MaxSource+1), "limit of 4 MB")
 	wantFailure(t, &fakeHost{}, `{"scripts": "off"}`, "return 1", "turned off")
+}
+
+func TestRespell(t *testing.T) {
+	names := []string{"brave-search", "get.user", "a_b", "a-b", "-"}
+	for word, want := range map[string]string{"brave_search": "brave-search", "getUser": "get.user", "a_b": "a_b", "aB": "aB", "": "", "other": "other"} {
+		if got := respell(word, names); got != want {
+			t.Errorf("%s: got %s, want %s", word, got, want)
+		}
+	}
 }

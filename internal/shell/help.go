@@ -78,7 +78,7 @@ func (s schema) words() []string {
 	return words
 }
 
-// Complete returns the ways to finish a key=value word, each with a tab and a
+// Complete returns offers for a key=value word, each with a tab and a
 // description where there is one. It leaves out the keys that earlier words used up.
 func Complete(tool *catalog.Tool, earlier []string, word string) []string {
 	root := schemaOf(tool)
@@ -96,14 +96,16 @@ func Complete(tool *catalog.Tool, earlier []string, word string) []string {
 			}
 		}
 	}
-	return slices.DeleteFunc(offers, func(offer string) bool { return !strings.HasPrefix(offer, word) || !Plain(offer) })
+	return offers
 }
 
-// Plain reports whether a completion, up to its tab, means to a shell just what
-// it says. Names come from servers, and bash expands what it is offered.
-func Plain(offer string) bool {
-	word, _, _ := strings.Cut(offer, "\t")
-	return quote(word) == word
+// Matching returns the offers that start with word. It leaves out those that a
+// shell would act on: names come from servers, and bash expands what it is offered.
+func Matching(offers []string, word string) []string {
+	return slices.DeleteFunc(offers, func(offer string) bool {
+		whole, _, _ := strings.Cut(offer, "\t")
+		return !strings.HasPrefix(whole, word) || quote(whole) != whole
+	})
 }
 
 // quote makes text one word of a POSIX shell.

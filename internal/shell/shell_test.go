@@ -107,7 +107,7 @@ func TestComplete(t *testing.T) {
 		"sort=":   {"sort=1", "sort=name"},
 		"exact=t": {"exact=true"},
 	} {
-		if got := Complete(find, []string{"limit=1", "tags=a"}, word); !slices.Equal(got, want) {
+		if got := Matching(Complete(find, []string{"limit=1", "tags=a"}, word), word); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", word, got, want)
 		}
 	}

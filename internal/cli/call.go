@@ -1,0 +1,215 @@
+package cli
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/dispatch"
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+	"scrimp/internal/shell"
+	"scrimp/internal/slim"
+	"scrimp/internal/store"
+)
+
+func init() { register(newCallCommand) }
+
+type callOptions struct {
+	source
+	args, out string
+	json      bool
+	help      ownHelp
+}
+
+func newCallCommand() *cobra.Command {
+	var o callOptions
+	cmd := &cobra.Command{
+		Use:   "call SERVER/TOOL [key=value…]",
+		Short: "Call a tool from the shell",
+		Long: `Call one tool and print its whole result, uncapped. With --help, describe the
+tool. With SERVER alone, list that server's tools.
+
+    key=value   takes its type from the tool's schema; repeat it to fill an array
+    key=@file   reads the value from a file, or from stdin for @-; @@ is a plain @
+    key:=JSON   is exactly that JSON
+    a.b=value   sets a member of the object a
+
+With no arguments, a JSON object is read from stdin if one is piped in. Images
+and other binary blocks go to files, whose paths are printed.
+
+Each call starts its server afresh, so a server with state, such as a browser,
+belongs in a script: see 'scrimp run'. A tool under an "ask" rule needs a yes
+at the terminal. Exit 1 is a failed or denied call, and 2 a wrong tool or
+wrong arguments.`,
+		Example: `  scrimp call github/list_issues --help
+  scrimp call github/list_issues owner=golang repo=go labels=Security | jq length
+  scrimp call files/write_file path=notes.md content=@draft.md
+  echo '{"query": "leave policy"}' | scrimp call wiki/search --json`,
+		ValidArgsFunction: o.complete,
+		RunE:              func(cmd *cobra.Command, words []string) error { return asUsage(o.run(cmd, words)) },
+	}
+	o.addFlags(cmd)
+	cmd.Flags().StringVar(&o.args, "args", "", "the arguments as a `JSON` object, @file, or - for stdin; key=value adds to it")
+	cmd.Flags().BoolVar(&o.json, "json", false, "print the result as the server sent it")
+	cmd.Flags().StringVar(&o.out, "out", ".", "the `FOLDER` for images and other binary blocks")
+	cmd.Flags().VarPF(&o.help, "help", "h", "describe the tool, or this command").NoOptDefVal = "true"
+	cmd.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w (a tool's parameters are written key=value)", err)
+	})
+	_ = cmd.MarkFlagDirname("out")
+	return cmd
+}
+
+// ownHelp is a --help that always reads as false to cobra, which then runs the
+// command: a tool's help comes from its server, and so can fail.
+type ownHelp bool
+
+func (h *ownHelp) Set(string) error { *h = true; return nil }
+func (*ownHelp) String() string     { return "false" }
+func (*ownHelp) Type() string       { return "bool" }
+func (*ownHelp) IsBoolFlag() bool   { return true }
+
+// asUsage makes an unknown tool or wrong arguments exit 2.
+func asUsage(err error) error {
+	if refusal, ok := errors.AsType[*dispatch.Refusal](err); ok && refusal.Outcome == store.OutcomeInvalid {
+		return usageError{err}
+	}
+	return err
+}
+
+func (o *callOptions) run(cmd *cobra.Command, words []string) error {
+	switch {
+	case len(words) == 0 && bool(o.help):
+		return cmd.Help()
+	case len(words) == 0:
+		return usagef("name a tool: scrimp call SERVER/TOOL [key=value…]")
+	}
+	road, err := o.openRoad()
+	if err != nil {
+		return err
+	}
+	defer road.close()
+	ctx := cmd.Context()
+	if server := strings.TrimSuffix(words[0], "/"); road.Pool.Server(server) != nil {
+		if len(words) > 1 || o.args != "" {
+			return usagef("name a tool as %s/TOOL; 'scrimp call %[1]s' lists them", server)
+		}
+		return listServerTools(ctx, road, server)
+	}
+	tool, err := road.Resolve(ctx, road.caller, words[0])
+	if err != nil {
+		return err
+	}
+	if tool = dispatch.Judged(road.Config, tool); o.help {
+		return emit(os.Stdout, shell.Help(tool, road.shapes.Describe(ctx, tool)))
+	}
+	args, err := o.arguments(ctx, tool, words[1:])
+	if err != nil {
+		return dispatch.WrongArguments(tool, err)
+	}
+	result, err := road.Call(ctx, dispatch.Call{Caller: road.caller, Route: store.RouteShell, Tool: tool.ID(), Args: args})
+	if err != nil {
+		return err
+	}
+	return o.print(result)
+}
+
+func listServerTools(ctx context.Context, road *shellRoad, server string) error {
+	tools, err := road.Tools(ctx, road.caller, server)
+	if err != nil {
+		return err
+	}
+	var list strings.Builder
+	for _, tool := range tools {
+		fmt.Fprintln(&list, slim.Hit(tool, road.Config.Server(server).Descriptions[tool.Name]))
+	}
+	return emit(os.Stdout, safetext.Terminal(list.String()))
+}
+
+func (o *callOptions) arguments(ctx context.Context, tool *catalog.Tool, words []string) (rawjson.Value, error) {
+	stdin := bufio.NewReader(os.Stdin)
+	read := func(name string) ([]byte, error) { return readInput(ctx, stdin, name) }
+	data, from := []byte(o.args), "--args"
+	var err error
+	switch {
+	case o.args == "-", o.args == "" && len(words) == 0 && isPiped(ctx, stdin):
+		from = "stdin"
+		data, err = read("-")
+	case strings.HasPrefix(o.args, "@"):
+		from = o.args[1:]
+		data, err = read(from)
+	}
+	if err != nil {
+		return nil, err
+	}
+	var base rawjson.Object
+	if len(bytes.TrimSpace(data)) > 0 {
+		if base, err = parseArguments(from, data); err != nil {
+			return nil, err
+		}
+	} else if o.args != "" { // most likely, the command before it in the pipe has failed
+		return nil, fmt.Errorf("%s is empty", from)
+	}
+	return shell.Arguments(tool, base, words, read)
+}
+
+func parseArguments(from string, data []byte) (rawjson.Object, error) {
+	if !rawjson.Valid(data) {
+		tree, err := config.ParseJSONC(from, data)
+		if err != nil {
+			return nil, err
+		}
+		tree.Standardize()
+		data = tree.Pack()
+	}
+	object, err := rawjson.ParseObject(rawjson.Compact(data))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", from, err)
+	}
+	return object, nil
+}
+
+// isPiped reports whether stdin has data. It waits only so long, since an
+// agent's shell may leave a pipe open and never write to it.
+func isPiped(ctx context.Context, stdin *bufio.Reader) bool {
+	const patience = 2 * time.Second
+	if isTerminal(os.Stdin) {
+		return false
+	}
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	_, err := until(ctx, func() ([]byte, error) { return stdin.Peek(1) })
+	if errors.Is(err, context.DeadlineExceeded) {
+		fmt.Fprintf(os.Stderr, "scrimp: nothing came on stdin in %v, so there are no arguments; --args - waits for them\n", patience)
+	}
+	return err == nil
+}
+
+func (o *callOptions) print(raw rawjson.Value) error {
+	result := protocol.ParseToolResult(raw)
+	text, to := string(raw)+"\n", os.Stdout
+	var err error
+	if !o.json {
+		if text, err = shell.Text(result, o.out); err != nil {
+			return err
+		}
+		if result.IsError() {
+			text, to = endLine(text), os.Stderr
+		}
+	}
+	if err = emit(to, text); err == nil && result.IsError() {
+		return errReported
+	}
+	return err
+}

@@ -1,0 +1,48 @@
+package cli
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/safetext"
+	"scrimp/internal/shell"
+)
+
+// complete offers servers, then their tools, then parameters and their values.
+// It works from the cache, and starts a server only if that has no catalog there.
+func (o *callOptions) complete(cmd *cobra.Command, words []string, word string) ([]string, cobra.ShellCompDirective) {
+	road, err := o.openRoad()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	defer road.close()
+	ctx, cancel := context.WithTimeout(cmd.Context(), 10*time.Second)
+	defer cancel()
+
+	var offers []string
+	server, _, hasServer := catalog.SplitID(word)
+	switch {
+	case len(words) > 0:
+		if tool, err := road.Resolve(ctx, road.caller, words[0]); err == nil {
+			offers = shell.Complete(tool, words[1:], word)
+		}
+	case hasServer:
+		tools, _ := road.Tools(ctx, road.caller, server)
+		for _, tool := range tools {
+			offers = append(offers, safetext.Line(tool.ID())+"\t"+safetext.Cut(safetext.Line(tool.Description), 70))
+		}
+	default:
+		for _, name := range road.ServerNames() {
+			offers = append(offers, safetext.Line(name)+"/")
+		}
+	}
+	directive := cobra.ShellCompDirectiveNoFileComp
+	if len(words) == 0 && !hasServer || len(words) > 0 && !strings.Contains(word, "=") { // the word goes on after / or =
+		directive |= cobra.ShellCompDirectiveNoSpace
+	}
+	return shell.Matching(offers, word), directive
+}

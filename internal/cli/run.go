@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"errors"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/page"
+	"scrimp/internal/script"
+	"scrimp/internal/store"
+)
+
+func init() { register(newRunCommand) }
+
+func newRunCommand() *cobra.Command {
+	var from source
+	cmd := &cobra.Command{
+		Use:   "run [FILE]",
+		Short: "Run a script that calls tools",
+		Long: `Run JavaScript or TypeScript from a file, or from stdin when FILE is - or absent.
+
+The script is the body of an async function. It has tools.SERVER.TOOL(args),
+call(id, args), stored(cursor) and console.log, and no files, network or
+environment. Its servers keep running until it ends. The config's limits and
+policy hold as they do for run_script.
+
+What it returns goes to stdout, whole: a string as it is, anything else as
+JSON. Its log goes to stderr, or to stdout if it returns nothing. Exit 1 is a
+script that failed.`,
+		Example: `  scrimp run triage.ts
+  echo 'return (await tools.memory.read_graph({})).entities.length' | scrimp run`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return runScript(cmd, &from, args) },
+	}
+	from.addFlags(cmd)
+	return cmd
+}
+
+func runScript(cmd *cobra.Command, from *source, args []string) error {
+	if len(args) == 0 && isTerminal(os.Stdin) {
+		return usagef("name a script's file, or pipe one in")
+	}
+	code, err := readInput(cmd.Context(), os.Stdin, append(args, "-")[0])
+	if err != nil {
+		return usageError{err}
+	}
+	road, err := from.openRoad()
+	if err != nil {
+		return err
+	}
+	defer road.close()
+	host := script.RoadHost{Road: road.Road, Caller: road.caller, Route: store.RouteShell, Value: page.New(road.Config, road.store).Value}
+	outcome := script.Run(cmd.Context(), road.Config, host, string(code))
+	log := strings.Join(append(outcome.Logs, ""), "\n")
+	switch {
+	case outcome.Failure != nil:
+		return errors.New(outcome.Report())
+	case outcome.Returned:
+		return errors.Join(emit(os.Stderr, log), emit(os.Stdout, endLine(outcome.Value)))
+	}
+	return emit(os.Stdout, log)
+}

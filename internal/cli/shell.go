@@ -1,0 +1,133 @@
+package cli
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/term"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"scrimp/internal/dispatch"
+	"scrimp/internal/protocol"
+	"scrimp/internal/safetext"
+	"scrimp/internal/shape"
+	"scrimp/internal/store"
+	"scrimp/internal/upstream"
+)
+
+// shellRoad is the road of a command that calls tools on the shell's behalf.
+type shellRoad struct {
+	*dispatch.Road
+	caller dispatch.Caller
+	store  *store.Store
+	shapes *shape.Memory
+}
+
+// openRoad starts no server and opens no database until a call needs one.
+func (s *source) openRoad() (*shellRoad, error) {
+	cfg, dirs, err := s.load()
+	if err != nil {
+		return nil, err
+	}
+	r := &shellRoad{store: store.Open(cfg, dirs)}
+	r.caller = dispatch.Caller{Session: store.Session{Client: "shell"}, Confirm: askAtTerminal}
+	r.shapes = shape.NewMemory(r.store)
+	r.Road = &dispatch.Road{Config: cfg, Pool: upstream.NewPool(cfg, dirs, upstream.Options{}), Record: r.store.Record, Learn: r.shapes.Learn}
+	return r, nil
+}
+
+func (r *shellRoad) close() {
+	r.Pool.Close()
+	r.shapes.Close()
+	_ = r.store.Close() // a lost line of the record does not fail the call
+}
+
+func isTerminal(file *os.File) bool { return term.IsTerminal(int(file.Fd())) }
+
+// oneQuestion keeps apart the questions of calls that run side by side.
+var oneQuestion sync.Mutex
+
+// askAtTerminal never takes its answer from a pipe, which an agent could fill.
+func askAtTerminal(ctx context.Context, question string) (bool, error) {
+	oneQuestion.Lock()
+	defer oneQuestion.Unlock()
+	if ctx.Err() != nil {
+		return false, ctx.Err()
+	}
+	keyboard := os.Stdin
+	if !isTerminal(keyboard) {
+		if !isTerminal(os.Stderr) {
+			return false, errors.New("there is no terminal")
+		}
+		device := "/dev/tty"
+		if runtime.GOOS == "windows" {
+			device = "CONIN$"
+		}
+		var err error
+		if keyboard, err = os.Open(device); err != nil {
+			return false, err
+		}
+		defer keyboard.Close()
+	}
+	fmt.Fprintf(os.Stderr, "%s\n[y/N] ", question)
+	answer, _ := until(ctx, func() ([]byte, error) { return bufio.NewReader(keyboard).ReadBytes('\n') })
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(string(answer)))), ctx.Err()
+}
+
+// until gives up on a read when ctx ends, as it does at Ctrl-C.
+func until(ctx context.Context, read func() ([]byte, error)) ([]byte, error) {
+	var data []byte
+	done := make(chan error, 1)
+	go func() {
+		var err error
+		data, err = read()
+		done <- err
+	}()
+	select {
+	case err := <-done:
+		return data, err
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
+// readInput reads a file, or stdin for "-". Text with a byte order mark comes back as plain UTF-8.
+func readInput(ctx context.Context, stdin io.Reader, name string) ([]byte, error) {
+	return until(ctx, func() ([]byte, error) {
+		from := stdin
+		if name != "-" {
+			file, err := os.Open(name)
+			if err != nil {
+				return nil, err
+			}
+			defer file.Close()
+			from = file
+		}
+		data, err := io.ReadAll(io.LimitReader(transform.NewReader(from, unicode.BOMOverride(transform.Nop)), protocol.MaxMessage+1))
+		if len(data) > protocol.MaxMessage {
+			return nil, fmt.Errorf("%s is over the limit of %d MB", name, protocol.MaxMessage>>20)
+		}
+		return data, err
+	})
+}
+
+// emit writes a server's or script's text: to a pipe byte for byte, and to a
+// terminal without escapes and with a closing line feed.
+func emit(to *os.File, text string) error {
+	if text != "" && isTerminal(to) {
+		text = safetext.Terminal(endLine(text))
+	}
+	_, err := to.WriteString(text)
+	return err
+}
+
+func endLine(text string) string { return strings.TrimSuffix(text, "\n") + "\n" }

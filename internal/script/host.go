@@ -1,0 +1,100 @@
+package script
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+	"unicode"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/dispatch"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/store"
+)
+
+// Host is what a script can reach. Its methods are called concurrently, and
+// must return soon after their context ends.
+type Host interface {
+	// Names returns a server's tools, or the servers when the name is empty.
+	Names(ctx context.Context, server string) []string
+	// Resolve finds a tool by its id.
+	Resolve(ctx context.Context, id string) (*catalog.Tool, error)
+	// Call returns a tools/call result, or an error as dispatch.Road.Call does.
+	Call(ctx context.Context, tool *catalog.Tool, args rawjson.Value) (rawjson.Value, error)
+	// Stored returns the whole value behind a cursor.
+	Stored(ctx context.Context, cursor string) (rawjson.Value, error)
+}
+
+// RoadHost sends a script's calls down the road that every call takes. It also
+// takes names as JavaScript can write them: brave_search for brave-search.
+type RoadHost struct {
+	Road   *dispatch.Road
+	Caller dispatch.Caller
+	// Route is how the calls are recorded: as a script's, or as the shell's.
+	Route store.Route
+	// Value is page.Pager.Value.
+	Value func(ctx context.Context, session store.Session, cursor string) (rawjson.Value, error)
+}
+
+// Names implements Host. A server that cannot be reached has none.
+func (h RoadHost) Names(ctx context.Context, server string) []string {
+	if server == "" {
+		return h.Road.ServerNames()
+	}
+	tools, _ := h.Road.Tools(ctx, h.Caller, respell(server, h.Road.ServerNames()))
+	names := make([]string, len(tools))
+	for i, tool := range tools {
+		names[i] = tool.Name
+	}
+	return names
+}
+
+// Resolve implements Host.
+func (h RoadHost) Resolve(ctx context.Context, id string) (*catalog.Tool, error) {
+	server, name, ok := catalog.SplitID(id)
+	if ok {
+		server = respell(server, h.Road.ServerNames())
+		id = server + "/" + name
+	}
+	tool, err := h.Road.Resolve(ctx, h.Caller, id)
+	if refusal, refused := errors.AsType[*dispatch.Refusal](err); ok && refused && refusal.Unknown {
+		if other := respell(name, h.Names(ctx, server)); other != name {
+			tool, err = h.Road.Resolve(ctx, h.Caller, server+"/"+other)
+		}
+	}
+	if tool == nil {
+		return nil, err
+	}
+	return dispatch.Judged(h.Road.Config, tool), nil // a denied one too, so that Call records the refusal
+}
+
+// Call implements Host.
+func (h RoadHost) Call(ctx context.Context, tool *catalog.Tool, args rawjson.Value) (rawjson.Value, error) {
+	readOnly := h.Road.Config.Scripts == config.ScriptsReadOnly
+	return h.Road.Call(ctx, dispatch.Call{Caller: h.Caller, Route: h.Route, Tool: tool.ID(), Args: args, ReadOnly: readOnly})
+}
+
+// Stored implements Host.
+func (h RoadHost) Stored(ctx context.Context, cursor string) (rawjson.Value, error) {
+	return h.Value(ctx, h.Caller.Session, cursor)
+}
+
+// respell returns the one name that differs from word only in case and punctuation, else word.
+func respell(word string, names []string) string {
+	want := letters(word)
+	if same := slices.DeleteFunc(slices.Clone(names), func(name string) bool { return letters(name) != want }); len(same) == 1 && want != "" {
+		return same[0]
+	}
+	return word
+}
+
+func letters(s string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, s)
+}
