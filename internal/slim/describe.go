@@ -19,29 +19,39 @@ const maxDescription = 2048
 //	get issue(number)
 //	all take owner, repo
 //
-// When that is too long for a description, what the actions do comes back
-// apart as details, for the "action" parameter.
+// The texts that do not fit a description come back apart as details, for the
+// "action" parameter.
 func (f family) describe(selectors []Selector, o Options) (description, details string) {
 	labels := labelsFor(selectors)
 	required, optional, sharedParameters := f.parameterLists(labels)
 	texts := f.texts(selectors, o)
-	var sharedTexts []string
-	for _, g := range hoist(labels, texts) {
-		sharedTexts = append(sharedTexts, cmp.Or(g.scope, "all")+": "+joinPieces(g.pieces))
-	}
-	var whole, bare, apart []string
+	var lines, prefixes, bodies []string
 	for i, s := range selectors {
-		line := strings.TrimSpace(s.Action+" "+s.Target) + "(" + strings.Join(append(required[i], optional[i]...), ", ") + ")"
-		text := joinPieces(texts[i])
-		whole, bare = append(whole, strings.TrimSpace(line+" "+text)), append(bare, line)
-		if text != "" {
-			apart = append(apart, labels[i]+": "+text)
+		lines = append(lines, strings.TrimSpace(s.Action+" "+s.Target)+"("+strings.Join(append(required[i], optional[i]...), ", ")+")")
+	}
+	lines = append(lines, sharedParameters...)
+	left := maxDescription - len(strings.Join(lines, "\n"))
+	shared := hoist(labels, texts)
+	for i := range f {
+		prefixes, bodies = append(prefixes, labels[i]), append(bodies, joinPieces(texts[i]))
+	}
+	for _, g := range shared {
+		prefixes, bodies = append(prefixes, cmp.Or(g.scope, "all")), append(bodies, joinPieces(g.pieces))
+	}
+	var apart []string
+	for i, body := range bodies {
+		labelled := prefixes[i] + ": " + body
+		switch {
+		case body == "":
+		case i < len(f) && len(body) < left:
+			lines[i], left = lines[i]+" "+body, left-len(body)-1
+		case i >= len(f) && len(labelled) < left:
+			lines, left = append(lines, labelled), left-len(labelled)-1
+		default:
+			apart = append(apart, labelled)
 		}
 	}
-	if description = strings.Join(slices.Concat(whole, sharedParameters, sharedTexts), "\n"); len(description) <= maxDescription {
-		return description, ""
-	}
-	return strings.Join(append(bare, sharedParameters...), "\n"), strings.Join(append(apart, sharedTexts...), "\n")
+	return strings.Join(lines, "\n"), strings.Join(apart, "\n")
 }
 
 // parameterLists names each action's parameters, but for those that the shared lines do.

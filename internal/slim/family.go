@@ -30,6 +30,7 @@ type member struct {
 
 // class is what "always allow" means for a tool. Only tools of one class merge safely.
 type class struct {
+	any      bool // the user lets all classes mix
 	readOnly bool
 	// destructive is the hint as written, or empty.
 	destructive string
@@ -58,7 +59,7 @@ func membersOf(tools []*catalog.Tool, mode config.MergeMode) []*member {
 			continue
 		}
 		m := &member{Tool: t, toolName: name, index: i, topic: name.topic(), parameters: parameters, required: requiredOf(rawjson.AsObject(t.InputSchema))}
-		if mode == config.MergeSafe {
+		if m.class.any = true; mode == config.MergeSafe {
 			m.class = classOf(t, name)
 		}
 		members = append(members, m)
@@ -218,7 +219,7 @@ func (f family) standsAlone(whole map[string]bool) bool {
 
 // actsLike reports whether two families have the same effect on their things.
 func (f family) actsLike(other family) bool {
-	return f[0].class.readOnly || !slices.ContainsFunc(slices.Concat(f, other), func(m *member) bool {
+	return f[0].class.readOnly || f[0].class.any || !slices.ContainsFunc(slices.Concat(f, other), func(m *member) bool {
 		return cmp.Or(m.effect, m.hinted) != cmp.Or(f[0].effect, f[0].hinted)
 	})
 }

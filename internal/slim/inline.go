@@ -64,6 +64,9 @@ func (in *inliner) inline(schema rawjson.Value) rawjson.Value {
 		s = s.With("anyOf", s.Get("oneOf"))
 	}
 	s = slices.DeleteFunc(s.Without("oneOf"), isGuard)
+	if !s.Has("maximum") { // a count is not negative
+		s = slices.DeleteFunc(s, func(m rawjson.Member) bool { return strings.HasSuffix(m.Name, "inimum") && string(m.Value) == "0" })
+	}
 	if s.Has("format") && len(s.Get("pattern")) > maxExample {
 		s = s.Without("pattern")
 	}
