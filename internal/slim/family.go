@@ -55,7 +55,7 @@ func membersOf(tools []*catalog.Tool, mode config.MergeMode) []*member {
 	for i, name := range parseNames(tools) {
 		t := tools[i]
 		parameters, ok := mergeableParameters(t.InputSchema)
-		if !ok || len(name.noun) == 0 || needsOwnListing(t) {
+		if !ok || len(name.noun) == 0 || needsOwnListing(t) || len(t.Description) > prose.MaxText {
 			continue
 		}
 		m := &member{Tool: t, toolName: name, index: i, topic: name.topic(), parameters: parameters, required: requiredOf(rawjson.AsObject(t.InputSchema))}

@@ -9,7 +9,7 @@ import (
 )
 
 // maxBriefed is how much of a description a hit is drawn from, in characters.
-const maxBriefed = 20_000
+const maxBriefed = 16_000
 
 // Hit returns a search hit: the signature, and under it, indented, what the
 // tool does and the harm that it can do. A non-empty override is the user's

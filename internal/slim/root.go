@@ -69,7 +69,7 @@ func (f *folder) fold(s rawjson.Object, depth int) folded {
 	out := folded{all: s.Object("properties"), required: requiredOf(s)}
 	parts := s.Array("allOf")
 	if target := f.doc.lookup(s.Text("$ref")); target != nil {
-		parts = append(parts, target)
+		parts, f.steps = append(parts, target), f.steps-len(target)/1024
 	}
 	for _, part := range parts {
 		inner := f.fold(rawjson.AsObject(part), depth+1)

@@ -98,14 +98,14 @@ func mapSubschemas(s rawjson.Object, change func(keyword, name string, sub rawjs
 	out := slices.Clone(s)
 	for i, m := range out {
 		switch m.Name {
-		case "properties", "patternProperties", "dependentSchemas", "$defs", "definitions":
+		case "properties", "patternProperties", "dependentSchemas", "dependencies", "$defs", "definitions":
 			if named := rawjson.AsObject(m.Value); named != nil {
 				for j, sub := range named {
 					named[j].Value = change(m.Name, sub.Name, sub.Value)
 				}
 				out[i].Value = named.JSON()
 			}
-		case "anyOf", "oneOf", "allOf", "prefixItems", "items", "additionalItems", "unevaluatedItems", "contains",
+		case "anyOf", "oneOf", "allOf", "prefixItems", "items", "additionalItems", "unevaluatedItems", "contains", "contentSchema",
 			"additionalProperties", "unevaluatedProperties", "propertyNames", "not", "if", "then", "else":
 			if m.Value.Kind() != '[' {
 				out[i].Value = change(m.Name, "", m.Value)

@@ -19,20 +19,21 @@ func groupByScope(labels []string, texts [][]string) []scoped {
 	holders := map[string][]string{}
 	for i, pieces := range texts {
 		for _, piece := range pieces {
-			holders[strings.ToLower(piece)] = append(holders[strings.ToLower(piece)], labels[i])
+			holders[pieceKey(piece)] = append(holders[pieceKey(piece)], labels[i])
 		}
 	}
-	groups := []scoped{{count: len(labels)}}
+	groups, at := []scoped{{count: len(labels)}}, map[string]int{"": 0}
 	for _, piece := range slices.Concat(texts...) {
-		have := distinct(holders[strings.ToLower(piece)])
+		have := distinct(holders[pieceKey(piece)])
 		if len(have) == 0 {
 			continue
 		}
-		delete(holders, strings.ToLower(piece))
+		delete(holders, pieceKey(piece))
 		name := scope(have, labels)
-		i := slices.IndexFunc(groups, func(g scoped) bool { return g.scope == name })
-		if i < 0 {
+		i, ok := at[name]
+		if !ok {
 			i, groups = len(groups), append(groups, scoped{scope: name, count: len(have)})
+			at[name] = i
 		}
 		groups[i].pieces = append(groups[i].pieces, piece)
 	}
@@ -69,11 +70,19 @@ func hoist(labels []string, texts [][]string) []scoped {
 	hoisted := map[string]bool{}
 	for _, g := range groups {
 		for _, piece := range g.pieces {
-			hoisted[piece] = true
+			hoisted[pieceKey(piece)] = true
 		}
 	}
 	for i := range texts {
-		texts[i] = slices.DeleteFunc(texts[i], func(piece string) bool { return hoisted[piece] })
+		texts[i] = slices.DeleteFunc(texts[i], func(piece string) bool { return hoisted[pieceKey(piece)] })
 	}
 	return groups
+}
+
+// pieceKey lets sentences that differ only in case count as one, unless they quote a value.
+func pieceKey(piece string) string {
+	if strings.Contains(piece, " ") && !strings.ContainsAny(piece, "'\"`{") {
+		return strings.ToLower(piece)
+	}
+	return piece
 }

@@ -35,7 +35,11 @@ func OptionsOf(s *config.Server) Options {
 // Apply returns the definitions to list for one server's tools, in their
 // order. The caller leaves out denied tools, so that no merged tool offers one.
 func Apply(tools []*catalog.Tool, o Options) []*catalog.Tool {
-	listed := o.reword(tools, listedAllowance)
+	return o.merge(tools, o.reword(tools, listedAllowance))
+}
+
+// merge folds the families among the reworded tools, if the options say so.
+func (o Options) merge(tools, listed []*catalog.Tool) []*catalog.Tool {
 	if o.Merge != config.MergeSafe && o.Merge != config.MergeAll {
 		return listed
 	}

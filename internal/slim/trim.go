@@ -46,7 +46,7 @@ func (tr *trimmer) trimTool(t *catalog.Tool) *catalog.Tool {
 	if found := surveyOf(t.InputSchema); found.sound {
 		around := prose.VocabularyOf(t.Server, t.Name, opening(t.Description))
 		fields = fields.With("inputSchema", schemaTrimmer{tr, found}.trim(t.InputSchema, "", []prose.Vocabulary{around}, true))
-		context.Parameters, context.Values, context.FreeForm = found.descriptions, found.values, found.freeForm
+		context.Parameters, context.Values, context.FreeForm = found.descriptions, found.values[:min(len(found.values), maxValues)], found.freeForm
 	}
 	if t.Description != "" {
 		fields = fields.With("description", rawjson.Quote(context.Trim(t.Description)))
@@ -98,6 +98,9 @@ func (t schemaTrimmer) trim(schema rawjson.Value, name string, around []prose.Vo
 	return slices.DeleteFunc(s, func(m rawjson.Member) bool { return t.isIdle(m, root) }).JSON()
 }
 
+// maxValues is how many of the values of enums a text is searched for.
+const maxValues = 256
+
 func parameterOf(name string, s rawjson.Object, around []prose.Vocabulary) prose.Parameter {
 	p := prose.Parameter{Name: name, Type: s.Text("type"), Around: around, Default: string(s.Get("default"))}
 	if text, ok := rawjson.Unquote(s.Get("default")); ok {
@@ -106,6 +109,7 @@ func parameterOf(name string, s rawjson.Object, around []prose.Vocabulary) prose
 	p.Min, p.Max = string(s.Get("minimum")), string(s.Get("maximum"))
 	items := s.Object("items")
 	p.Values = stringsOf(append(s.Array("enum"), items.Array("enum")...))
+	p.Values = p.Values[:min(len(p.Values), maxValues)]
 	p.Structured = !isBlank(s.Get("properties")) || !isBlank(items.Get("properties"))
 	return p
 }

@@ -34,7 +34,13 @@ type section struct {
 }
 
 func (e *editor) trim(text string) string {
-	return render(e.read(text))
+	if len(text) > MaxText {
+		return text
+	}
+	if trimmed := render(e.read(text)); len(trimmed) < len(text) {
+		return trimmed
+	}
+	return text
 }
 
 // read returns the outline of text, with a verdict on each sentence.

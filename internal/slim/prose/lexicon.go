@@ -144,8 +144,8 @@ var commonplaces = sync.OnceValue(func() Vocabulary {
 var synonyms = sync.OnceValue(func() map[string]string {
 	table := map[string]string{}
 	for group := range strings.SplitSeq(`id ids identifier identifiers, repo repos repository repositories, max maximum, min minimum,
-		org orgs organization organizations, dir directory directories, config configuration, num number, url urls,
-		get gets retrieve retrieves retrieved fetch fetches return returns returned, creat create creates new`, ",") {
+		org orgs organization organizations, dir directory directories, config configuration configurations, num number, url urls,
+		get gets retrieve retrieves retrieved fetch fetches return returns returned, creat create creates created creating new`, ",") {
 		words := strings.Fields(group)
 		for _, word := range words {
 			table[word] = words[0]

@@ -29,7 +29,7 @@ func (p Parameter) Trim(text string) string {
 	if p.Repeated {
 		e.room.Rest = 0
 	}
-	return shorter(e.trim(text), text)
+	return e.trim(text)
 }
 
 // edit takes out of a sentence what the schema says too.

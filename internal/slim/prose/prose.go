@@ -13,6 +13,7 @@
 package prose
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
 )
@@ -24,6 +25,8 @@ type Room struct {
 }
 
 const (
+	// MaxText is the longest text that is trimmed, in bytes. A longer one is left as it came.
+	MaxText = 64 << 10
 	// foreignRoom is added for a text that the rules cannot read.
 	foreignRoom = 800
 	// longExample is the length past which an example goes.
@@ -48,8 +51,7 @@ type Tool struct {
 
 // Trim shortens a tool's description. One that has words keeps some.
 func (t Tool) Trim(text string) string {
-	e := t.editor()
-	return shorter(e.trim(text), text)
+	return cmp.Or(t.editor().trim(text), strings.TrimSpace(text))
 }
 
 func (t Tool) editor() *editor {
@@ -60,13 +62,6 @@ func (t Tool) editor() *editor {
 		}
 	}
 	return e
-}
-
-func shorter(trimmed, text string) string {
-	if len(trimmed) < len(text) {
-		return trimmed
-	}
-	return text
 }
 
 // Boilerplate is a set of sentences.

@@ -3,16 +3,18 @@ package prose
 import (
 	"strings"
 	"unicode"
-
-	"github.com/blevesearch/snowballstem"
-	"github.com/blevesearch/snowballstem/english"
 )
 
 // Words splits prose, or a name in any style, into lower-case words:
 // "getHTTPStatus" and "get-http.status" both give get, http, status.
 func Words(s string) []string {
-	var words []string
-	for _, run := range runs(s) {
+	all := runs(s)
+	words := make([]string, 0, len(all))
+	for _, run := range all {
+		if !strings.ContainsFunc(run[1:], unicode.IsUpper) {
+			words = append(words, strings.ToLower(run))
+			continue
+		}
 		letters, start := []rune(run), 0
 		for i := 1; i < len(letters); i++ {
 			if startsWord(letters, i) {
@@ -31,7 +33,7 @@ func runs(s string) []string {
 }
 
 func inWord(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.Is(unicode.Mn, r) && r != '\ufe0f'
+	return unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxASCII && unicode.IsMark(r) && r != '\ufe0f'
 }
 
 // startsWord finds the humps of a camel-case name. The s of "IDs" stays with its word.
@@ -47,13 +49,21 @@ func startsWord(letters []rune, i int) bool {
 	return len(rest) > 0 && unicode.IsLower(rest[0]) && !plural
 }
 
+// stem strips the endings of English inflection, so that "updates", "updated" and "updating" agree.
 func stem(word string) string {
 	if same, ok := synonyms()[word]; ok {
 		return same
 	}
-	env := snowballstem.NewEnv(word)
-	english.Stem(env)
-	return env.Current()
+	const shortest = 3
+	for _, endings := range [...][]string{{"ies", "ied", "ing", "ed", "s"}, {"ion", "e", "y"}} {
+		for _, ending := range endings {
+			if rest, ok := strings.CutSuffix(word, ending); ok && len(rest) >= shortest && !strings.HasSuffix(word, "ss") {
+				word = rest
+				break
+			}
+		}
+	}
+	return word
 }
 
 // Vocabulary is what has been said, as a set of word stems.

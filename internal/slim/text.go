@@ -1,0 +1,96 @@
+package slim
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"scrimp/internal/safetext"
+)
+
+// Marks are what a word diff puts around the words that go and those that come.
+type Marks struct{ Removed, RemovedEnd, Added, AddedEnd string }
+
+// The marks for plain text, as git has them, and for a terminal.
+var (
+	PlainMarks = Marks{"[-", "-]", "{+", "+}"}
+	ColorMarks = Marks{"\x1b[31;9m", "\x1b[0m", "\x1b[32m", "\x1b[0m"}
+)
+
+// Diff writes the change as one line of words, safe for a terminal.
+func (c TextChange) Diff(marks Marks) string {
+	before, after := strings.Fields(safetext.Line(c.Before)), strings.Fields(safetext.Line(c.After))
+	var out []string
+	at := 0
+	for _, d := range lcs.DiffLines(before, after) {
+		out = append(out, before[at:d.Start]...)
+		if d.End > d.Start {
+			out = append(out, marks.Removed+strings.Join(before[d.Start:d.End], " ")+marks.RemovedEnd)
+		}
+		if d.ReplEnd > d.ReplStart {
+			out = append(out, marks.Added+strings.Join(after[d.ReplStart:d.ReplEnd], " ")+marks.AddedEnd)
+		}
+		at = d.End
+	}
+	return strings.Join(append(out, before[at:]...), " ")
+}
+
+// WriteDiffs writes each description that changes, under its tool.
+func (r Report) WriteDiffs(w io.Writer, marks Marks) {
+	for _, c := range r.Changes {
+		if len(c.Texts) == 0 {
+			continue
+		}
+		fmt.Fprintf(w, "%s: %s\n", safetext.Line(r.Server+"/"+c.Tool), fromTo(c.Before, c.After))
+		for _, text := range c.Texts {
+			fmt.Fprintf(w, "  %s\n", strings.TrimPrefix(safetext.Line(text.Parameter)+": "+text.Diff(marks), ": "))
+		}
+		fmt.Fprintln(w)
+	}
+}
+
+// WriteFamilies writes each merged tool with its members.
+func (r Report) WriteFamilies(w io.Writer) {
+	for _, f := range r.Families {
+		fmt.Fprintf(w, "%s merges %d tools: %s\n  %s\n\n", safetext.Line(r.Server+"/"+f.Name), len(f.Members),
+			fromTo(f.Before, f.After), safetext.Line(strings.Join(f.Members, ", ")))
+	}
+}
+
+// WriteTable writes each server's tools and tokens, before and after, and their total.
+func WriteTable(w io.Writer, reports []Report) error {
+	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "Server\tTools\tListed\tTokens\tTrimmed\tMerged\tSaved")
+	row := func(r Report) {
+		fmt.Fprintf(table, "%s\t%d\t%d\t%s\t%s\t%s\t%d%%\n", safetext.Line(r.Server), len(r.Changes), len(r.Listed),
+			safetext.Number(r.Before), safetext.Number(r.Trimmed), safetext.Number(r.After), savedPercent(r.Before, r.After))
+	}
+	for _, r := range reports {
+		row(r)
+	}
+	if len(reports) > 1 {
+		row(Total(reports))
+	}
+	return table.Flush()
+}
+
+// Total adds reports up.
+func Total(reports []Report) Report {
+	total := Report{Server: "Total"}
+	for _, r := range reports {
+		total.Before, total.Trimmed, total.After = total.Before+r.Before, total.Trimmed+r.Trimmed, total.After+r.After
+		total.Families = append(total.Families, r.Families...)
+		total.Changes = append(total.Changes, r.Changes...)
+		total.Listed = append(total.Listed, r.Listed...)
+	}
+	return total
+}
+
+func fromTo(before, after int) string {
+	return safetext.Number(before) + " → " + safetext.Count(after, "token")
+}
+
+func savedPercent(before, after int) int { return 100 * (before - after) / max(before, 1) }
