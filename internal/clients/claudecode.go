@@ -33,7 +33,7 @@ func claudeCode() *Client {
 			return s
 		},
 		variables: syntax{braces, func(inside string, e *Entry) Variable { return cmp.Or(pluginVariable(inside, e), envVariable(inside)) }},
-		prefix:    func(server string) string { return "mcp__" + underscored(server) + "__" },
+		prefix:    func(server string) string { return "mcp__" + LegalName(server) + "__" },
 		settings: func(r *reading) {
 			claudeSwitches(r)
 			claudeDeferral(r)

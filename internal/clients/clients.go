@@ -25,6 +25,8 @@ type Client struct {
 	InfoNames []string
 	// ResultLimit is about the most tokens of one result that it shows the model, or zero if unknown.
 	ResultLimit int
+	// NoShell says that its model cannot run commands.
+	NoShell bool
 
 	// files lists where it keeps servers, the file that wins first.
 	files func(*reading) []File
@@ -86,11 +88,11 @@ func (c *Client) ToolName(server, tool string) string {
 	if c.prefix == nil {
 		return tool
 	}
-	return c.prefix(server) + underscored(tool)
+	return c.prefix(server) + LegalName(tool)
 }
 
-// underscored makes a name legal for model APIs, the way that clients do.
-func underscored(name string) string {
+// LegalName makes a name legal for model APIs, the way that clients do.
+func LegalName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
 			return r

@@ -18,7 +18,7 @@ func codex() *Client {
 		},
 		server:   codexServer,
 		overlays: true,
-		prefix:   func(server string) string { return "mcp__" + underscored(server) + "__" },
+		prefix:   func(server string) string { return "mcp__" + LegalName(server) + "__" },
 		settings: func(r *reading) {
 			trusted := codexTrusts(r)
 			r.approve(func(*Entry) bool { return trusted })

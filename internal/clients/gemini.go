@@ -41,7 +41,7 @@ func geminiCLI() *Client {
 			}
 			return envOrEmpty(inside)
 		}},
-		prefix: func(server string) string { return "mcp_" + underscored(server) + "_" },
+		prefix: func(server string) string { return "mcp_" + LegalName(server) + "_" },
 		settings: func(r *reading) {
 			trusted := geminiTrusts(r)
 			r.approve(func(*Entry) bool { return trusted })

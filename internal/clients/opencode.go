@@ -41,7 +41,7 @@ func openCode() *Client {
 			return envOrEmpty(strings.TrimPrefix(inside, "env:"))
 		}},
 		overlays: true,
-		prefix:   func(server string) string { return underscored(server) + "_" },
+		prefix:   func(server string) string { return LegalName(server) + "_" },
 		rules:    openCodeRules,
 	}
 }

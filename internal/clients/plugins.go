@@ -35,7 +35,7 @@ func pluginFiles(r *reading) []File {
 		installs := valueAt(r.document(filepath.Join(folder, "installed_plugins.json")), "plugins", id)
 		if root := installPath(r, installs); root != "" {
 			name, _, _ := strings.Cut(id, "@")
-			data := filepath.Join(folder, "data", underscored(strings.ReplaceAll(id, "@", "-")))
+			data := filepath.Join(folder, "data", LegalName(strings.ReplaceAll(id, "@", "-")))
 			files = append(files, (&plugin{name, root, data, options[id]}).files(r)...)
 		}
 	}

@@ -50,9 +50,6 @@ type LargeResult struct {
 	Produced, Sent int
 }
 
-// TranscriptName returns the name that transcripts have for a server or tool.
-func TranscriptName(name string) string { return underscored(name) }
-
 // ReadTranscripts streams Claude Code's transcripts, and notes the results
 // over large tokens. A subagent counts towards its session. Files and lines
 // that cannot be read are skipped, and so is a session that got no reply.

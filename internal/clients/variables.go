@@ -79,7 +79,7 @@ func (f *fields) use(v Variable) string {
 // envVariable reads NAME or NAME:-default. An unset one stays as written.
 func envVariable(inside string) Variable {
 	name, _, _ := strings.Cut(inside, ":-")
-	if name == "" || name != underscored(name) || strings.Contains(name, "-") || name[0] <= '9' {
+	if name == "" || name != LegalName(name) || strings.Contains(name, "-") || name[0] <= '9' {
 		return Variable{}
 	}
 	return Variable{Kind: Env, Name: name, Scrimp: "${" + inside + "}"}

@@ -90,7 +90,7 @@ type Use struct {
 	// ShellCalls were made with "scrimp call" or "scrimp run", outside those sessions.
 	ShellCalls int `json:"shellCalls,omitzero"`
 
-	// Tools is keyed by clients.TranscriptName of a tool's name.
+	// Tools is keyed by clients.LegalName of a tool's name.
 	Tools map[string]ToolUse    `json:"-"`
 	Large []clients.LargeResult `json:"-"`
 }
@@ -99,7 +99,7 @@ type Use struct {
 type ToolUse struct{ Calls, Sessions int }
 
 // Tool returns the use of one tool.
-func (u *Use) Tool(name string) ToolUse { return u.Tools[clients.TranscriptName(name)] }
+func (u *Use) Tool(name string) ToolUse { return u.Tools[clients.LegalName(name)] }
 
 // PerSession spreads a count over the sessions.
 func (u *Use) PerSession(n int) float64 { return float64(n) / float64(max(u.Sessions, 1)) }
@@ -125,7 +125,7 @@ func (h *History) Of(client *clients.Client, servers []Server) []*Use {
 				use.add(s, server.Name)
 			}
 		}
-		name := clients.TranscriptName(server.Name)
+		name := clients.LegalName(server.Name)
 		for _, s := range transcripts {
 			if !counted[s.ID] && (names(s, name) || s.Offered == nil && within(s.Dir, server.Project)) {
 				use.add(s, name)
@@ -141,7 +141,7 @@ func (u *Use) add(s *clients.Transcript, server string) {
 	for _, c := range s.Calls {
 		if c.Server == server {
 			tool := u.Tool(c.Tool)
-			u.Tools[clients.TranscriptName(c.Tool)] = ToolUse{tool.Calls + c.Count, tool.Sessions + 1}
+			u.Tools[clients.LegalName(c.Tool)] = ToolUse{tool.Calls + c.Count, tool.Sessions + 1}
 			u.Calls += c.Count
 		}
 	}
@@ -153,7 +153,7 @@ func (u *Use) add(s *clients.Transcript, server string) {
 }
 
 func (h *History) inTranscripts(server Server) bool {
-	name := clients.TranscriptName(server.Name)
+	name := clients.LegalName(server.Name)
 	return slices.ContainsFunc(h.transcripts, func(s *clients.Transcript) bool { return names(s, name) })
 }
 

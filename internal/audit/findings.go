@@ -1,0 +1,130 @@
+package audit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"scrimp/internal/clients"
+	"scrimp/internal/config"
+	"scrimp/internal/safetext"
+	"scrimp/internal/wrap"
+)
+
+// Kind names a sort of finding.
+type Kind string
+
+// The kinds of finding.
+const (
+	KindDeferral         Kind = "deferral"
+	KindCRUD             Kind = "crud-families"
+	KindBloat            Kind = "bloated-descriptions"
+	KindDuplicateTools   Kind = "duplicate-tools"
+	KindDuplicateServers Kind = "duplicate-servers"
+	KindLargeResults     Kind = "large-results"
+	KindUnused           Kind = "unused-server"
+	KindShell            Kind = "belongs-in-shell"
+	KindEager            Kind = "eager-tool"
+)
+
+// Finding is one thing worth changing.
+type Finding struct {
+	Kind Kind `json:"kind"`
+	// Saves is the tokens that this change alone saves in a session.
+	Saves   int      `json:"saves"`
+	Client  string   `json:"client"`
+	Servers []string `json:"servers,omitempty"`
+	Tools   []string `json:"tools,omitempty"`
+	Summary string   `json:"summary"`
+	Fix     string   `json:"fix"`
+}
+
+func (c *Client) find() {
+	c.findDeferral()
+	c.findSlim()
+	c.findDuplicates()
+	for _, s := range c.measured() {
+		c.findLargeResults(s)
+		c.findRareUse(s)
+		c.findHotTools(s)
+	}
+	rank(c.Findings)
+}
+
+func rank(findings []*Finding) {
+	slices.SortStableFunc(findings, func(a, b *Finding) int { return b.Saves - a.Saves })
+}
+
+func (c *Client) report(saves float64, f Finding) {
+	f.Saves, f.Client = int(math.Ceil(max(saves, 0))), c.Name
+	c.Findings = append(c.Findings, &f)
+}
+
+func (c *Client) findDeferral() {
+	if c.Defers {
+		c.findAlwaysLoad()
+		return
+	}
+	f := Finding{Kind: KindDeferral, Summary: fmt.Sprintf("All %s go into every conversation.", safetext.Count(c.Total.Tools, "tool"))}
+	deferral, change := c.deferral, func(s *Server) {
+		if s.movable() {
+			s.Via = wrap.Gateway
+		}
+		if s.front != nil && s.front.Defer == config.DeferNever {
+			auto := *s.front
+			auto.Defer, s.front = config.DeferAuto, &auto
+		}
+	}
+	never := slices.IndexFunc(c.measured(), func(s *Server) bool { return s.front != nil && s.front.Defer == config.DeferNever })
+	switch {
+	case c.deferral.Fix != "":
+		f.Summary = fmt.Sprintf("%s could defer tools itself, and does not: %s.", c.Title, c.Deferral)
+		f.Fix = capital(c.deferral.Fix) + "."
+		deferral, change = clients.Deferral{On: true}, func(*Server) {}
+	case never >= 0:
+		f.Summary, f.Fix = `Deferral is turned off by "defer": "never".`, "Remove that line from "+c.measured()[never].front.Path+"."
+	case c.client == nil:
+		f.Fix = "Put them behind a search: have your client run `scrimp serve --config " + c.settings.Path + "`."
+	default:
+		f.Fix = "Put them behind a search: `scrimp install --client " + c.Name + " --style gateway`."
+	}
+	if saves := c.gain(c.copies(change), deferral); saves > 0 {
+		c.report(saves, f)
+	}
+}
+
+// findAlwaysLoad reports the servers that are exempt from deferral and not busy enough for that.
+func (c *Client) findAlwaysLoad() {
+	for _, s := range c.measured() {
+		if !s.alwaysLoad() || s.Use.PerSession(s.Use.Calls) > hotCalls {
+			continue
+		}
+		if saves := c.toolsCost(s) - c.toolsCostAs(s, named); saves > 0 {
+			c.report(saves, Finding{Kind: KindDeferral, Servers: []string{s.Name},
+				Summary: s.Name + " is exempt from deferral by alwaysLoad.",
+				Fix:     `Remove "alwaysLoad" from its entry in ` + s.entry.File.Path + "."})
+		}
+	}
+}
+
+// setting says how to give a server a setting of scrimp's, which may not front it yet.
+func (c *Client) setting(s *Server, setting string) string {
+	if s.front != nil {
+		return "set " + setting + " in " + s.front.Path
+	}
+	return "run `scrimp install --client " + c.Name + " --style gateway` and set " + setting
+}
+
+// few lists the first names, and counts the rest.
+func few(names []string, shown int) string {
+	if len(names) > shown+1 {
+		names = append(slices.Clone(names[:shown]), fmt.Sprint(len(names)-shown, " more"))
+	}
+	if last := len(names) - 1; last > 0 {
+		return strings.Join(names[:last], ", ") + " and " + names[last]
+	}
+	return strings.Join(names, "")
+}
+
+func capital(sentence string) string { return strings.ToUpper(sentence[:1]) + sentence[1:] }

@@ -1,0 +1,176 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/clients"
+	"scrimp/internal/config"
+	"scrimp/internal/surface"
+	"scrimp/internal/wrap"
+)
+
+// gatewayName is the entry under which a client knows scrimp's gateway.
+const gatewayName = "scrimp"
+
+// price works out what the client pays now, without scrimp and with it.
+func (c *Client) price() {
+	c.Style, c.Deferral = wrap.Gateway, c.deferral.Why
+	if c.deferral.On {
+		c.Style = wrap.InPlace
+	}
+	servers := c.measured()
+	c.Installed = slices.ContainsFunc(servers, func(s *Server) bool { return s.Via != "" }) &&
+		!slices.ContainsFunc(servers, func(s *Server) bool { return s.Via == "" && s.movable() })
+	c.Pays, c.Defers = c.pay(servers, c.deferral)
+	c.WithoutScrimp = c.payIf(func(s *Server) { s.Via = "" })
+	c.WithGateway = c.payIf(func(s *Server) {
+		if s.movable() {
+			s.Via = wrap.Gateway
+		}
+	})
+	c.WithScrimp = c.payIf(func(s *Server) {
+		if s.Via == "" && s.movable() {
+			s.Via, s.config.Trim = c.Style, s.config.Trim || c.Style == wrap.InPlace
+		}
+	})
+}
+
+func (s *Server) movable() bool { return s.Via != "" || s.entry == nil || s.entry.Fixed == "" }
+
+// payIf returns what the client would pay after a change to each server.
+func (c *Client) payIf(change func(*Server)) int {
+	tokens, _ := c.pay(c.copies(change), c.deferral)
+	return tokens
+}
+
+// copies returns the measured servers, each with settings of its own that change has edited.
+func (c *Client) copies(change func(*Server)) []*Server {
+	servers := c.measured()
+	for i, s := range servers {
+		server, entry := *s, *s.config
+		server.config = &entry
+		change(&server)
+		servers[i] = &server
+	}
+	return servers
+}
+
+// listing is what one entry of the client puts before it.
+type listing struct {
+	name         string
+	tools        []*catalog.Tool
+	instructions string
+	alwaysLoad   bool
+}
+
+// pay returns the tokens that servers keep in the context, and whether the
+// client defers their tools. It sets each server's placements.
+func (c *Client) pay(servers []*Server, deferral clients.Deferral) (total int, deferred bool) {
+	listings := c.listings(servers)
+	if deferred = deferral.On; deferred && deferral.Percent > 0 {
+		size := 0
+		for _, l := range listings {
+			size += c.counter.tools(l.tools)
+		}
+		deferred = deferral.Defers(size, c.settings.ContextWindow)
+	}
+	searches := false
+	for _, l := range listings {
+		total += c.counter.text(l.instructions)
+		for _, t := range l.tools {
+			if deferred && !l.alwaysLoad && !markedAlwaysLoad(t) {
+				total, searches = total+c.nameTokens(l.name, t.Name), true
+			} else {
+				total += c.counter.tool(t)
+			}
+		}
+	}
+	if searches {
+		total += c.counter.convert(clientSearchTokens, 1)
+	}
+	for _, s := range servers {
+		for t, how := range s.placements {
+			if how == listed && deferred && !s.alwaysLoad() && !s.pinned(t) {
+				s.placements[t] = named
+			}
+		}
+	}
+	return total, deferred
+}
+
+// listings lays the servers out, and places each tool as if the client deferred nothing.
+func (c *Client) listings(servers []*Server) []listing {
+	var listings []listing
+	var files []string
+	gateways := map[string][]*Server{}
+	for _, s := range servers {
+		s.placements = make(map[*catalog.Tool]placement, s.Tools)
+		for _, t := range s.catalog.Tools {
+			s.placements[t] = listed
+		}
+		switch s.Via {
+		case wrap.Gateway:
+			file := cmp.Or(s.front, c.settings).Path
+			if gateways[file] = append(gateways[file], s); len(gateways[file]) == 1 {
+				files = append(files, file)
+			}
+		case wrap.InPlace:
+			shown := c.surface([]*Server{s}, s.Name)
+			listings = append(listings, listing{s.Name, shown.Tools, shown.Instructions, s.alwaysLoad()})
+		default:
+			listings = append(listings, listing{s.Name, s.catalog.Tools, s.catalog.Instructions, s.alwaysLoad()})
+		}
+	}
+	for _, file := range files {
+		shown := c.surface(gateways[file], "")
+		listings = append(listings, listing{name: gatewayName, tools: shown.Tools, instructions: shown.Instructions})
+		for _, s := range gateways[file] {
+			eager := shown.Server(s.Name).Load == config.LoadEager
+			for t := range s.placements {
+				if !eager && !s.pinned(t) {
+					s.placements[t] = hidden
+				}
+			}
+		}
+	}
+	return listings
+}
+
+// surface returns what one scrimp shows of servers that share a config.
+func (c *Client) surface(servers []*Server, only string) *surface.Surface {
+	cfg := *cmp.Or(servers[0].front, c.settings)
+	cfg.Servers = nil
+	var catalogs []*catalog.Catalog
+	for _, s := range servers {
+		cfg.Servers, catalogs = append(cfg.Servers, s.config), append(catalogs, s.catalog)
+	}
+	return surface.New(&cfg, catalogs, surface.Options{Only: only, Cache: c.cache})
+}
+
+func (c *Client) nameTokens(server, tool string) int {
+	return c.counter.text(c.client.ToolName(server, tool) + "\n")
+}
+
+// alwaysLoad reports whether the client's entry exempts the server from its deferral.
+func (s *Server) alwaysLoad() bool {
+	return s.entry != nil && s.entry.AlwaysLoad && s.Via != wrap.Gateway
+}
+
+func markedAlwaysLoad(t *catalog.Tool) bool {
+	return t.Fields.Object("_meta").True("anthropic/alwaysLoad")
+}
+
+// pinned reports whether a tool is listed whatever else is deferred.
+func (s *Server) pinned(t *catalog.Tool) bool {
+	if s.Via != wrap.Gateway && markedAlwaysLoad(t) {
+		return true
+	}
+	return s.Via != "" && s.eager(t)
+}
+
+// eager reports whether scrimp's settings for the server keep a tool listed.
+func (s *Server) eager(t *catalog.Tool) bool {
+	return s.config.Load == config.LoadEager || slices.ContainsFunc(s.config.EagerTools, func(glob string) bool { return config.Match(glob, t.Name) })
+}

@@ -1,0 +1,242 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/clients"
+	"scrimp/internal/config"
+	"scrimp/internal/home"
+	"scrimp/internal/store"
+	"scrimp/internal/usage"
+	"scrimp/internal/wrap"
+)
+
+// heaviestTools is how many tools a client's report names.
+const heaviestTools = 10
+
+// Options say what to audit, and how.
+type Options struct {
+	// Config holds the settings. Its servers, if it has any, get a report of their own.
+	Config *config.Config
+	// Served says that scrimp serves those servers, as is assumed of the usual config.
+	Served bool
+	// ConfigFault is why the usual config could not be read, or nil.
+	ConfigFault error
+	Setups      []*clients.Setup
+	Dirs        home.Dirs
+	// Machine is where transcripts are read from. With no Home, none is.
+	Machine clients.Machine
+	// Counter is the tokenizer. Nil is o200k.
+	Counter *Counter
+	// Refresh asks every server, whatever is cached.
+	Refresh bool
+	// StartupSeconds is how long to wait for a server that sets no limit of its own.
+	StartupSeconds float64
+	// Progress, if not nil, is told the servers that have yet to answer, and how many were asked.
+	Progress func(waiting []string, of int)
+}
+
+// Run measures the servers and weighs them. A server that fails is a row of the report.
+func Run(ctx context.Context, o Options) (*Report, error) {
+	r := newReport(o.Config, o.Counter)
+	r.cache = o.Dirs.Cache
+	for _, setup := range o.Setups {
+		if len(setup.Entries)+len(setup.Problems) > 0 {
+			r.Clients = append(r.Clients, r.ofSetup(setup, o.Config))
+		}
+	}
+	if own := r.ofConfig(o); o.ConfigFault != nil {
+		own.Problems = []string{o.ConfigFault.Error()}
+		r.Clients = append(r.Clients, own)
+	} else if len(own.Servers)+len(own.Off) > 0 && !r.fronts(o.Config.Path) {
+		r.Clients = append(r.Clients, own)
+	}
+
+	var history usage.History
+	var reading sync.WaitGroup
+	if len(r.Clients) > 0 {
+		reading.Go(func() { r.readHistory(ctx, &history, o) })
+	}
+	r.fetch(ctx, o)
+	reading.Wait()
+	if err := cmp.Or(ctx.Err(), r.counter.measure(ctx, r)); err != nil {
+		return nil, err
+	}
+	r.weigh(&history)
+	return r, nil
+}
+
+// Of audits catalogs that are at hand, for a client that sends every definition.
+// Servers that the config does not name have no settings of their own.
+func Of(title string, cfg *config.Config, catalogs []*catalog.Catalog) *Report {
+	r := newReport(cfg, nil)
+	c := r.newClient("config", title, cfg)
+	for _, listed := range catalogs {
+		s := c.add(cmp.Or(cfg.Server(listed.Server), &config.Server{Name: listed.Server}), cfg.Deny)
+		s.front = cfg
+		s.setCatalog(listed)
+	}
+	r.Clients = []*Client{c}
+	r.weigh(&usage.History{})
+	return r
+}
+
+func newReport(cfg *config.Config, counter *Counter) *Report {
+	return &Report{Version: FormatVersion, ContextWindow: cfg.ContextWindow, counter: cmp.Or(counter, &Counter{name: O200k})}
+}
+
+func (r *Report) newClient(name, title string, settings *config.Config) *Client {
+	return &Client{Name: name, Title: title, settings: settings, counter: r.counter, cache: r.cache,
+		deferral: clients.Deferral{Why: "counted for a client that sends every definition"}}
+}
+
+func (c *Client) add(entry *config.Server, deny []string) *Server {
+	s := &Server{Name: entry.Name, Client: c.Name, Status: NotStarted, Error: entry.Held, config: entry, deny: deny}
+	c.Servers = append(c.Servers, s)
+	return s
+}
+
+func (r *Report) ofSetup(setup *clients.Setup, settings *config.Config) *Client {
+	c := r.newClient(setup.Client.Name, setup.Client.Title, settings)
+	c.client, c.deferral = setup.Client, setup.Deferral
+	for _, problem := range setup.Problems {
+		c.Problems = append(c.Problems, problem.Error())
+	}
+	for _, e := range setup.Entries {
+		if e.Off != "" {
+			c.Off = append(c.Off, Off{e.Server.Name, e.Off})
+		}
+	}
+	for _, reached := range setup.Reach() {
+		s := c.add(reached.Server, reached.Deny)
+		if s.entry = reached.Entry; !s.entry.Approved {
+			s.Status = NotApproved
+		}
+		if in := reached.Inside; in != nil {
+			if s.Via = in.Style; in.ConfigFile != "" {
+				s.front, _ = config.Load(in.ConfigFile) // Reach has just read it
+			}
+		}
+	}
+	return c
+}
+
+// ofConfig takes the usual config for one that scrimp serves. Any other may be
+// a plain list of servers, so its report starts from every definition being sent.
+func (r *Report) ofConfig(o Options) *Client {
+	cfg := o.Config
+	c, usual := r.newClient("config", filepath.Base(cfg.Path), cfg), cfg.Path == o.Dirs.ConfigFile() || cfg.Path == ""
+	if usual {
+		c.Title = "scrimp's config"
+	}
+	for _, entry := range cfg.Servers {
+		if entry.Disabled {
+			c.Off = append(c.Off, Off{entry.Name, "disabled"})
+			continue
+		}
+		s := c.add(entry, cfg.Deny)
+		if s.front = cfg; usual || o.Served {
+			s.Via = wrap.Gateway
+		}
+	}
+	return c
+}
+
+// fronts reports whether a client reaches all of a config's servers through a gateway.
+func (r *Report) fronts(path string) bool {
+	return slices.ContainsFunc(r.rows(), func(s *Server) bool { return s.Via == wrap.Gateway && s.front.Path == path })
+}
+
+// rows returns every client's servers.
+func (r *Report) rows() []*Server {
+	var rows []*Server
+	for _, c := range r.Clients {
+		rows = append(rows, c.Servers...)
+	}
+	return rows
+}
+
+func (r *Report) readHistory(ctx context.Context, history *usage.History, o Options) {
+	large := config.DefaultCap
+	for _, c := range r.Clients {
+		for _, s := range c.Servers {
+			large = min(large, c.capOf(s))
+		}
+	}
+	record := store.Open(o.Config, o.Dirs)
+	defer record.Close()
+	if err := history.AddRecord(ctx, record, large); err != nil {
+		r.Warnings = append(r.Warnings, "scrimp's record of use cannot be read: "+err.Error())
+	}
+	applies := func(c *Client) bool { return c.client == nil || c.Name == "claude-code" }
+	if o.Machine.Home != "" && slices.ContainsFunc(r.Clients, applies) {
+		history.AddTranscripts(clients.ReadTranscripts(ctx, o.Machine, large))
+	}
+}
+
+// weigh fills in all that follows from the catalogs and their use.
+func (r *Report) weigh(history *usage.History) {
+	r.Tokenizer, r.Estimated = r.counter.name, r.counter.estimates()
+	r.Evidence.Recorded, r.Evidence.Transcripts = history.Sources()
+	type identity struct {
+		launch string
+		tokens int
+	}
+	seen := map[identity]bool{}
+	for _, c := range r.Clients {
+		c.count()
+		c.addUse(history)
+		c.price()
+		c.find()
+		for _, s := range c.Servers {
+			if id := (identity{launchOf(s.config), s.Tokens}); !seen[id] {
+				seen[id], r.Servers = true, append(r.Servers, s)
+				r.Total.add(s)
+			}
+		}
+		r.Total.Partial = r.Total.Partial || c.Total.Partial
+		r.Findings = append(r.Findings, c.Findings...)
+	}
+	rank(r.Findings)
+}
+
+func (c *Client) count() {
+	heavierFirst := func(a, b Tool) int { return b.Tokens - a.Tokens }
+	window := c.settings.ContextWindow
+	for _, s := range c.measured() {
+		for _, t := range s.catalog.Tools {
+			n := c.counter.tool(t)
+			s.Tools, s.Tokens, s.ToolTokens = s.Tools+1, s.Tokens+n, append(s.ToolTokens, Tool{s.Name, t.Name, n})
+		}
+		slices.SortStableFunc(s.ToolTokens, heavierFirst)
+		c.HeaviestTools = append(c.HeaviestTools, s.ToolTokens[:min(s.Tools, heaviestTools)]...)
+		s.Instructions = c.counter.text(s.catalog.Instructions)
+		s.Share = float64(s.Tokens+s.Instructions) / float64(window)
+	}
+	slices.SortStableFunc(c.HeaviestTools, heavierFirst)
+	c.HeaviestTools = c.HeaviestTools[:min(len(c.HeaviestTools), heaviestTools)]
+	slices.SortStableFunc(c.Servers, func(a, b *Server) int { return b.Tokens - a.Tokens })
+	c.Total.Partial = len(c.Problems) > 0
+	for _, s := range c.Servers {
+		c.Total.add(s)
+	}
+	c.Left, c.OverThreshold = window-c.Total.Upfront(), c.Total.Tokens > c.settings.DeferThreshold()
+}
+
+func (c *Client) addUse(history *usage.History) {
+	wanted := make([]usage.Server, len(c.Servers))
+	for i, s := range c.Servers {
+		if wanted[i].Name = s.Name; s.entry != nil {
+			wanted[i].Project = s.entry.File.Project
+		}
+	}
+	for i, use := range history.Of(c.client, wanted) {
+		c.Servers[i].Use = use
+	}
+	c.searchTokens = cmp.Or(history.SearchTokens(), usualSearchTokens)
+}

@@ -1,0 +1,164 @@
+package audit
+
+import (
+	"fmt"
+	"math"
+	"os"
+	"slices"
+
+	"scrimp/internal/config"
+	"scrimp/internal/edit"
+	"scrimp/internal/home"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+	"scrimp/internal/usage"
+	"scrimp/internal/wrap"
+)
+
+// LeastSessions is how many sessions must have had a server before a tier is proposed for it.
+const LeastSessions = 3
+
+// Tuning is the tiers that use suggests for one client's servers.
+type Tuning struct {
+	Client    string      `json:"client"`
+	Title     string      `json:"title"`
+	Proposals []*Proposal `json:"proposals"`
+	// Skipped are the servers with no proposal.
+	Skipped []Off `json:"skipped"`
+	// Gain is the tokens that all proposals together save in a session, net of
+	// searches and of scrimp's own tools. Below zero it is a loss.
+	Gain int `json:"gain"`
+}
+
+// Proposal is the tier for one server.
+type Proposal struct {
+	Server string `json:"server"`
+	// Now is the present "load", or empty.
+	Now        config.LoadMode `json:"now"`
+	Load       config.LoadMode `json:"load"`
+	EagerTools []string        `json:"eagerTools"`
+	Use        *usage.Use      `json:"use"`
+	Evidence   string          `json:"evidence"`
+	Gain       int             `json:"gain"`
+	// Changes says that it differs from the present settings.
+	Changes bool `json:"changes"`
+	// File is the config that holds the server, or empty when it is in none of scrimp's.
+	File string `json:"file"`
+}
+
+// Tune proposes tiers for the servers of each client.
+func (r *Report) Tune() []*Tuning {
+	var all []*Tuning
+	for _, c := range r.Clients {
+		all = append(all, c.tune())
+	}
+	return all
+}
+
+func (c *Client) tune() *Tuning {
+	t := &Tuning{Client: c.Name, Title: c.Title}
+	used := slices.ContainsFunc(c.Servers, func(s *Server) bool { return s.Use.Calls > 0 })
+	proposals := map[string]*Proposal{}
+	for _, s := range c.Servers {
+		switch {
+		case s.catalog == nil:
+			t.Skipped = append(t.Skipped, Off{s.Name, string(s.Status)})
+		case s.Use.Sessions < LeastSessions || !used:
+			t.Skipped = append(t.Skipped, Off{s.Name, "too little use: " + s.evidence()})
+		default:
+			proposals[s.Name] = c.propose(s)
+			t.Proposals = append(t.Proposals, proposals[s.Name])
+		}
+	}
+	after := c.copies(func(s *Server) {
+		if p := proposals[s.Name]; p != nil {
+			s.config.Load, s.config.EagerTools = p.Load, p.EagerTools
+			if s.front == nil {
+				s.Via = wrap.Gateway
+			}
+		}
+	})
+	t.Gain = int(math.Round(c.gain(after, c.deferral)))
+	for i, s := range c.measured() {
+		if p := proposals[s.Name]; p != nil {
+			p.Gain = int(math.Round(c.cost(s) - c.cost(after[i])))
+		}
+	}
+	return t
+}
+
+func (c *Client) propose(s *Server) *Proposal {
+	p := &Proposal{Server: s.Name, Now: s.config.Load, Load: config.LoadDeferred, Use: s.Use, Evidence: s.evidence()}
+	if s.front != nil {
+		p.File = s.front.Path
+	}
+	// The user's own picks stay.
+	p.EagerTools = slices.Clone(s.config.EagerTools)
+	hot := s.hotTools()
+	for _, t := range hot {
+		p.Evidence += fmt.Sprintf("; %s %s", t.Name, safetext.Count(s.Use.Tool(t.Name).Calls, "time"))
+		if s.config.Load == config.LoadEager || !s.eager(t) {
+			p.EagerTools = append(p.EagerTools, t.Name)
+		}
+	}
+	busy := s.Use.PerSession(s.Use.Calls) > hotCalls
+	switch {
+	case s.rare() && len(p.EagerTools) == 0 && c.hasShell():
+		p.Load = config.LoadCLI
+		if name := program(s); name != "" {
+			p.Evidence += "; `" + name + "` does its job too"
+		}
+	case busy && (2*c.counter.tools(hot) > s.Tokens || len(hot) == 0 && c.toolsCostAs(s, listed) <= c.toolsCostAs(s, hidden)):
+		p.Load, p.EagerTools = config.LoadEager, s.config.EagerTools
+	}
+	p.Changes = p.Load != p.Now || !slices.Equal(p.EagerTools, s.config.EagerTools)
+	return p
+}
+
+// Apply writes the proposals to their config files, whose comments and layout
+// stay, and returns the files that changed.
+func Apply(tunings []*Tuning) (written []string, err error) {
+	byFile := map[string][]*Proposal{}
+	var files []string
+	for _, t := range tunings {
+		for _, p := range t.Proposals {
+			if !p.Changes || p.File == "" {
+				continue
+			}
+			if byFile[p.File] = append(byFile[p.File], p); len(byFile[p.File]) == 1 {
+				files = append(files, p.File)
+			}
+		}
+	}
+	for _, file := range files {
+		if err := applyTo(file, byFile[file]); err != nil {
+			return written, err
+		}
+		written = append(written, file)
+	}
+	return written, nil
+}
+
+func applyTo(file string, proposals []*Proposal) error {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return err
+	}
+	doc, err := edit.ParseJSONC(file, data)
+	if err != nil {
+		return err
+	}
+	for _, p := range proposals {
+		if doc.Get([]string{"mcpServers", p.Server}) == nil {
+			return fmt.Errorf("%s no longer has the server %q: run tune again", file, p.Server)
+		}
+		err := doc.Set([]string{"mcpServers", p.Server, "load"}, rawjson.Quote(string(p.Load)))
+		if key := []string{"mcpServers", p.Server, "eagerTools"}; err == nil && len(p.EagerTools) > len(rawjson.AsArray(doc.Get(key))) {
+			err = doc.Set(key, rawjson.Marshal(p.EagerTools))
+		}
+		if err != nil {
+			return fmt.Errorf("%s: %w", file, err)
+		}
+	}
+	return home.WriteFile(file, doc.Bytes())
+}

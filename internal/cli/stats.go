@@ -1,0 +1,69 @@
+package cli
+
+import (
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/clients"
+	"scrimp/internal/store"
+	"scrimp/internal/usage"
+)
+
+func init() { register(newStatsCommand) }
+
+type statsOptions struct {
+	source
+	json bool
+	days int
+}
+
+func newStatsCommand() *cobra.Command {
+	var o statsOptions
+	cmd := &cobra.Command{
+		Use:   "stats",
+		Short: "Show the tokens that scrimp has saved, net",
+		Long: `Stats compares what reached the model with what your own client would have
+spent alone, by day, server and cause. Searches, pages, retries and scrimp's own
+tools count against it, and a loss shows as one.`,
+		Example: `  scrimp stats
+  scrimp stats --days 7 --json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	o.addConfigFlag(cmd)
+	cmd.Flags().BoolVar(&o.json, "json", false, "print the report as JSON")
+	cmd.Flags().IntVar(&o.days, "days", 30, "cover the last `N` days, today included")
+	return cmd
+}
+
+func (o *statsOptions) run(cmd *cobra.Command) error {
+	const century = 36500
+	if o.days < 1 {
+		return usagef("--days must be 1 or more")
+	}
+	cfg, dirs, err := o.load()
+	if err != nil {
+		return err
+	}
+	m, _ := o.machine()
+	var setups []*clients.Setup
+	if m.Home != "" {
+		setups = clients.Discover(m)
+	}
+	for _, setup := range setups {
+		clients.Join(cfg, setup.Reach()) // for the tiers of the servers that install moved
+	}
+	record := store.Open(cfg, dirs)
+	defer record.Close()
+	year, month, day := time.Now().Date()
+	since := time.Date(year, month, day+1-min(o.days, century), 0, 0, 0, 0, time.Local)
+	stats, err := usage.Tally(cmd.Context(), record, since, cfg, setups)
+	if err != nil {
+		return err
+	}
+	if o.json {
+		return printJSON(cmd.OutOrStdout(), stats)
+	}
+	return stats.WriteText(cmd.OutOrStdout())
+}

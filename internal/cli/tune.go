@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/audit"
+	"scrimp/internal/config"
+	"scrimp/internal/safetext"
+)
+
+func init() { register(newTuneCommand) }
+
+type tuneOptions struct {
+	source
+	json, apply bool
+}
+
+// tuneReport is the JSON of tune.
+type tuneReport struct {
+	Clients []*audit.Tuning `json:"clients"`
+	Written []string        `json:"written"`
+}
+
+func newTuneCommand() *cobra.Command {
+	var o tuneOptions
+	cmd := &cobra.Command{
+		Use:   "tune",
+		Short: "Propose each server's tier from how you use it",
+		Long: `Tune reads scrimp's record and Claude Code's transcripts, and proposes eager,
+deferred or cli for each server, with the evidence and the gain. A server that
+is called at most once a session goes to the shell, and a tool that is called
+over six times a session stays listed.
+
+--apply writes the tiers to scrimp's config, whose comments and layout stay.`,
+		Example: `  scrimp tune
+  scrimp tune --apply`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return o.run(cmd) },
+	}
+	o.addFlags(cmd)
+	cmd.Flags().BoolVar(&o.json, "json", false, "print the proposals as JSON")
+	cmd.Flags().BoolVar(&o.apply, "apply", false, "write the proposals to the config")
+	return cmd
+}
+
+func (o *tuneOptions) run(cmd *cobra.Command) error {
+	measured, err := o.audit(cmd, audit.Options{Served: true, StartupSeconds: auditSeconds})
+	if err != nil {
+		return err
+	}
+	for _, c := range measured.Clients {
+		for _, problem := range c.Problems {
+			fmt.Fprintln(cmd.ErrOrStderr(), "scrimp:", safetext.Line(problem))
+		}
+	}
+	report := tuneReport{Clients: measured.Tune()}
+	if o.apply {
+		report.Written, err = audit.Apply(report.Clients)
+	}
+	if o.json {
+		return errors.Join(err, printJSON(cmd.OutOrStdout(), report))
+	}
+	return errors.Join(err, o.write(cmd.OutOrStdout(), report))
+}
+
+func (o *tuneOptions) write(w io.Writer, report tuneReport) error {
+	var changes []*audit.Proposal
+	for _, t := range report.Clients {
+		if err := t.WriteText(w); err != nil {
+			return err
+		}
+		changes = append(changes, slices.DeleteFunc(slices.Clone(t.Proposals), func(p *audit.Proposal) bool { return !p.Changes })...)
+	}
+	if len(report.Clients) == 0 {
+		fmt.Fprintln(w, "There are no servers, and so too little use to tune. `scrimp audit` says where it looks for them.")
+	}
+	for _, file := range report.Written {
+		fmt.Fprintf(w, "Wrote %s. It takes effect when the client next starts scrimp.\n", safetext.Line(file))
+	}
+	if !o.apply && slices.ContainsFunc(changes, func(p *audit.Proposal) bool { return p.File != "" }) {
+		fmt.Fprintln(w, "Run it again with --apply to write these to the config.")
+	}
+	if slices.ContainsFunc(changes, func(p *audit.Proposal) bool { return p.File == "" }) {
+		fmt.Fprintln(w, "Tiers can be written only for servers in scrimp's config: `scrimp install --style gateway` moves them there.")
+	}
+	if slices.ContainsFunc(changes, func(p *audit.Proposal) bool { return p.Load == config.LoadCLI }) {
+		fmt.Fprintln(w, "The model reaches a cli server from the shell: `scrimp skill` teaches it how.")
+	}
+	return nil
+}
