@@ -44,6 +44,8 @@ const (
 	HeaderPrefix = "SCRIMP_HEADER_"
 	HelperVar    = "SCRIMP_HEADERS_HELPER"
 	VarPrefix    = "SCRIMP_VAR_"
+	// HomeVar is written in, since a desktop app does not inherit it and Codex does not pass it on.
+	HomeVar = "SCRIMP_HOME"
 )
 
 // AutoTransport is the --remote that tries Streamable HTTP, then HTTP+SSE.

@@ -2,7 +2,9 @@ package wrap
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strconv"
@@ -16,8 +18,24 @@ import (
 type Inside struct {
 	Style      Style
 	Servers    []*config.Server // as they are started without scrimp in front
-	Deny, Ask  []string         // the rules of ConfigFile
+	Deny, Ask  []string         // the rules of Config
 	ConfigFile string           // where the servers are; empty when the entry carries its own
+	Config     *config.Config   // as serve reads it; nil when the entry carries its server
+}
+
+// Load reads the config of an entry with these flags. The usual config may be absent.
+func (f *Flags) Load(dirs home.Dirs) (*config.Config, error) {
+	if f.Config != "" && f.For == "" {
+		return config.Load(f.Config)
+	}
+	usual, err := config.Load(dirs.ConfigFile())
+	if errors.Is(err, fs.ErrNotExist) {
+		usual, err = config.Default(), nil
+	}
+	if err != nil || f.Config == "" {
+		return usual, err
+	}
+	return config.Overlay(usual, f.Config)
 }
 
 // Open sees through a client's entry, whose strings are in scrimp's syntax for
@@ -36,28 +54,28 @@ func Open(entry *config.Server) (*Inside, error) {
 	}
 
 	var expander config.Expander
-	in := &Inside{Style: Gateway, ConfigFile: expander.Expand(f.Config)}
+	f.Config = expander.Expand(f.Config)
+	in := &Inside{Style: Gateway}
 	if f.Only != "" {
 		in.Style = InPlace
 	}
-	if in.ConfigFile == "" {
-		dirs, err := home.Find()
-		if root := entry.Env["SCRIMP_HOME"].Text; root != "" {
-			dirs, err = home.In(expander.Expand(root)), nil
-		}
-		if err != nil {
-			return in, err
-		}
-		in.ConfigFile = dirs.ConfigFile()
+	dirs, err := home.Find()
+	if root := entry.Env[HomeVar].Text; root != "" {
+		dirs, err = home.In(expander.Expand(root)), nil
 	}
-	cfg, err := config.Load(in.ConfigFile)
 	if err != nil {
 		return in, err
 	}
+	in.ConfigFile = cmp.Or(f.Config, dirs.ConfigFile())
+	cfg, err := f.Load(dirs)
+	if err != nil {
+		return in, err
+	}
+	in.Config = cfg
 	in.Deny, in.Ask = cfg.Deny, cfg.Ask
 	for _, s := range cfg.Servers {
 		if f.Only == "" || f.Only == s.Name {
-			fillIn(s, entry.Env)
+			FillIn(s, entry.Env)
 			s.Held, s.Disabled = entry.Held, s.Disabled || entry.Disabled
 			in.Servers = append(in.Servers, s)
 		}
@@ -65,8 +83,8 @@ func Open(entry *config.Server) (*Inside, error) {
 	return in, nil
 }
 
-// fillIn puts back what a gateway's entry forwards for the client to expand.
-func fillIn(s *config.Server, env config.Env) {
+// FillIn puts back what a gateway's entry forwards for the client to expand.
+func FillIn(s *config.Server, env config.Env) {
 	var pairs []string
 	for name, value := range env {
 		if strings.HasPrefix(name, VarPrefix) {
@@ -90,14 +108,12 @@ func fillIn(s *config.Server, env config.Env) {
 // the entry's other settings.
 func (f *Flags) Server(entry *config.Server) *config.Server {
 	s := *entry
-	s.Name, s.Trim = cmp.Or(entry.Name, f.Only), entry.Trim || f.Trim
-	if f.Cap != InheritCap {
-		s.MaxOutputTokens = &f.Cap
-	}
+	s.Name = cmp.Or(entry.Name, f.Only)
+	f.Adjust(&s)
 	if len(f.Command) > 0 {
 		s.Type, s.URL, s.Command, s.Args = config.Stdio, "", f.Command[0], f.Command[1:]
 		s.Env = maps.Clone(entry.Env)
-		delete(s.Env, "SCRIMP_HOME")
+		delete(s.Env, HomeVar)
 		return &s
 	}
 	s.Type, s.Command, s.Args, s.Env = config.Transport(f.Remote), "", nil, nil
@@ -112,6 +128,14 @@ func (f *Flags) Server(entry *config.Server) *config.Server {
 		}
 	}
 	return &s
+}
+
+// Adjust gives a server the settings that the flags have for it.
+func (f *Flags) Adjust(s *config.Server) {
+	s.Trim = s.Trim || f.Trim
+	if f.Cap != InheritCap {
+		s.MaxOutputTokens = &f.Cap
+	}
 }
 
 // HeaderVar returns the variable that carries a remote server's nth header, from 1.

@@ -46,14 +46,29 @@ func TestOpenRemote(t *testing.T) {
 	}
 }
 
-func TestOpenGateway(t *testing.T) {
-	file := filepath.Join(t.TempDir(), "cursor.json")
-	if err := os.WriteFile(file, []byte(`{"deny": ["db/drop"], "mcpServers": {"db": {"command": "${SCRIMP_VAR_dir}/db"}}}`), 0o600); err != nil {
+func TestOpenGatewayOverTheUsualConfig(t *testing.T) {
+	root := t.TempDir()
+	file := filepath.Join(root, "cursor.json")
+	for path, text := range map[string]string{
+		filepath.Join(root, "config.json"): `{"defer": "never", "maxOutputTokens": 9, "deny": ["*/wipe"], "mcpServers": {"other": {"command": "x"}}}`,
+		file:                               `{"defer": "always", "deny": ["db/drop"], "mcpServers": {"db": {"command": "${SCRIMP_VAR_DIR}/db"}}}`,
+	} {
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	in, err := Open(&config.Server{
+		Command: "scrimp", Args: []string{"serve", "--for", "cursor", "--config", file},
+		Env: config.Env{"SCRIMP_VAR_DIR": {Text: "/src"}, HomeVar: {Text: root}},
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
-	in, err := Open(&config.Server{Command: "scrimp", Args: []string{"serve", "--config", file}, Env: config.Env{"SCRIMP_VAR_dir": {Text: "/src"}}})
-	want := &Inside{Style: Gateway, ConfigFile: file, Deny: []string{"db/drop"}, Servers: []*config.Server{{Name: "db", Command: "/src/db"}}}
-	if diff := cmp.Diff(want, in); err != nil || diff != "" {
-		t.Error(err, diff)
+	if in.Config.Defer != config.DeferAlways || in.Config.Cap("db") != 9 {
+		t.Errorf("the settings are %+v", in.Config)
+	}
+	want := &Inside{Style: Gateway, ConfigFile: file, Config: in.Config, Deny: []string{"*/wipe", "db/drop"}, Servers: []*config.Server{{Name: "db", Command: "/src/db", File: file}}}
+	if diff := cmp.Diff(want, in); diff != "" {
+		t.Error(diff)
 	}
 }

@@ -1,0 +1,52 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/config"
+	"scrimp/internal/home"
+	"scrimp/internal/install"
+	"scrimp/internal/safetext"
+	"scrimp/internal/wrap"
+)
+
+// installedEntry is the flags of serve that install writes into a client's entries.
+type installedEntry struct{ wrap.Flags }
+
+func (e *installedEntry) addFlags(cmd *cobra.Command) {
+	e.Define(cmd.Flags())
+	cmd.Args = func(cmd *cobra.Command, args []string) error {
+		if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+			return fmt.Errorf("unexpected argument %q: a server's command goes after --", args[0])
+		}
+		return nil
+	}
+}
+
+// load is src.load for a serve that an entry may have started.
+func (e *installedEntry) load(src *source, only string, command []string) (*config.Config, home.Dirs, error) {
+	e.Only, e.Config, e.Command = only, src.path, command
+	if e.For == "" && !e.Carries() {
+		cfg, dirs, err := src.load()
+		if err == nil && cfg.Server(only) != nil {
+			e.Adjust(cfg.Server(only))
+		}
+		return cfg, dirs, err
+	}
+	dirs, err := home.Find()
+	if src.client != "" {
+		err = errors.New("--client does not go with --for, --remote or a command")
+	}
+	if err != nil {
+		return nil, dirs, usageError{err}
+	}
+	cfg, err := install.Served(&e.Flags, dirs, func(err error) { fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(err.Error())) })
+	if err != nil {
+		return nil, dirs, usageError{err}
+	}
+	return cfg, dirs, nil
+}

@@ -1,0 +1,86 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+)
+
+// attempts is how often a file is tried while a client keeps saving it.
+const attempts = 3
+
+// Apply writes the plan, and returns a fault for each file that it left as it was.
+func (p *Plan) Apply() []error { return p.apply(disk{}) }
+
+func (p *Plan) apply(d disk) []error {
+	var faults []error
+	for _, c := range p.Changes {
+		if slices.ContainsFunc(c.needs, func(needed *Change) bool { return !needed.Written && needed.differs() }) {
+			continue
+		}
+		err := p.write(d, c)
+		for n := 1; errors.Is(err, errChanged) && n < attempts; n++ {
+			// The client has saved the file. The same edits hold if it left their entries alone.
+			if c.before, err = readFile(c.Path); err == nil {
+				if c.after, err = c.redo(c.before); err == nil {
+					err = p.write(d, c)
+				}
+			}
+		}
+		if err != nil {
+			faults = append(faults, err)
+		}
+	}
+	if p.reverts && len(faults) == 0 {
+		p.journal.sweep()
+	}
+	return faults
+}
+
+func (p *Plan) write(d disk, c *Change) error {
+	if p.reverts {
+		return c.revert(d)
+	}
+	s, err := p.journal.add(d, c)
+	if err != nil {
+		return fmt.Errorf("%s is left alone, since it cannot be backed up: %w", c.Path, err)
+	}
+	if err := d.write(c.Path, c.before, c.after, c.private); err != nil {
+		_ = s.discard(d)
+		return fmt.Errorf("%s is left alone: %w", c.Path, err)
+	}
+	c.Written = true
+	return nil
+}
+
+// revert writes an uninstall's change, then strikes what it undid from the journal.
+func (c *Change) revert(d disk) error {
+	var err error
+	if c.keep != "" {
+		err = d.write(c.keep, nil, c.before, true)
+	}
+	if err == nil && c.differs() {
+		err = d.write(c.Path, c.before, c.after, false)
+	}
+	if err != nil {
+		return fmt.Errorf("%s is left alone: %w", c.Path, err)
+	}
+	c.Written = true
+	removeScraps(c.Path)
+	if c.after == nil && slices.ContainsFunc(c.undone, func(s *step) bool { return s.Backup == "" }) {
+		_ = os.Remove(filepath.Dir(c.Path)) // if that was all that it held
+	}
+	for _, s := range slices.Backward(c.undone) {
+		if len(s.Records) == 0 {
+			err = s.discard(d)
+		} else {
+			err = s.save(d)
+		}
+		if err != nil {
+			return fmt.Errorf("%s is restored, but the journal still lists it: %w", c.Path, err)
+		}
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package install
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+
+	"scrimp/internal/clients"
+	"scrimp/internal/config"
+	"scrimp/internal/edit"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+)
+
+// Change is one file that a plan writes or removes.
+type Change struct {
+	Path string `json:"path"`
+	// Diff is unified, with secrets masked.
+	Diff    string `json:"diff"`
+	Written bool   `json:"written"`
+
+	before, after []byte // nil where there is no file
+	// redo works out after afresh, from what a client has saved meanwhile.
+	redo    func(before []byte) ([]byte, error)
+	needs   []*Change // what must be written first
+	private bool      // it gets secrets
+	secrets safetext.Secrets
+
+	// Of an install:
+	doc     edit.Doc // as it was read
+	owner   string   // the client whose file it is
+	records []record
+
+	// Of an uninstall:
+	undone []*step
+	keep   string // where a copy goes before the file is removed
+}
+
+func newPlan(o *Options) (*Plan, error) {
+	p := &Plan{Clients: []*Client{}, Changes: []*Change{}}
+	var err error
+	p.journal, err = openJournal(o.Dirs)
+	return p, err
+}
+
+func (p *Plan) client(c *clients.Client) *Client {
+	i := slices.IndexFunc(p.Clients, func(have *Client) bool { return have.Name == c.Name })
+	if i < 0 {
+		i, p.Clients = len(p.Clients), append(p.Clients, &Client{Name: c.Name, Title: c.Title})
+	}
+	return p.Clients[i]
+}
+
+// problem notes a fault once, however many clients read the file.
+func (p *Plan) problem(err error) {
+	if !slices.ContainsFunc(p.Problems, func(have error) bool { return have.Error() == err.Error() }) {
+		p.Problems = append(p.Problems, err)
+	}
+}
+
+// change opens a file for an install's edits. One that is absent starts as seed.
+func (p *Plan) change(path, seed string) (*Change, error) {
+	if i := slices.IndexFunc(p.Changes, func(c *Change) bool { return realPath(c.Path) == realPath(path) }); i >= 0 {
+		return p.Changes[i], nil
+	}
+	parse := func(data []byte) (edit.Doc, error) {
+		if data == nil {
+			data = []byte(seed)
+		}
+		return edit.Parse(path, data)
+	}
+	c := &Change{Path: path}
+	c.redo = func(before []byte) ([]byte, error) {
+		doc, err := parse(before)
+		if err != nil {
+			return nil, err
+		}
+		return c.edited(doc)
+	}
+	var err error
+	if c.before, err = readFile(path); err == nil {
+		c.doc, err = parse(c.before)
+	}
+	if err != nil {
+		return nil, err
+	}
+	p.Changes = append(p.Changes, c)
+	return c, nil
+}
+
+// value returns what a path will hold, after the edits planned so far.
+func (c *Change) value(path []string) rawjson.Value {
+	for _, r := range slices.Backward(c.records) {
+		if slices.Equal(r.Path, path) {
+			return r.After
+		}
+	}
+	return c.doc.Get(path)
+}
+
+// plan adds an edit, unless it changes nothing.
+func (c *Change) plan(r record) {
+	if r.Before = c.value(r.Path); !same(r.Before, r.After) {
+		c.records = append(c.records, r)
+	}
+}
+
+// edited makes the planned edits, and reads the result back before it is trusted.
+func (c *Change) edited(doc edit.Doc) ([]byte, error) {
+	for _, r := range c.records {
+		if !same(doc.Get(r.Path), r.Before) {
+			return nil, fmt.Errorf("%s: %s changed meanwhile, so the file is left alone: run the command again", c.Path, r.key())
+		}
+		if err := rewrite(doc, r.Path, r.Before, r.After); err != nil {
+			return nil, &config.Error{Path: c.Path, Problem: err.Error()}
+		}
+	}
+	after := doc.Bytes()
+	again, err := edit.Parse(c.Path, after)
+	if i := slices.IndexFunc(c.records, func(r record) bool { return err != nil || !same(again.Get(r.Path), c.value(r.Path)) }); i >= 0 {
+		return nil, &config.Error{Path: c.Path, Key: c.records[i].key(), Problem: "scrimp cannot edit an entry that is written this way, so the file is left alone"}
+	}
+	return after, nil
+}
+
+// finish works out each file's new bytes, drops those that stay the same or
+// cannot be written, and puts the rest in the order of writing.
+func (p *Plan) finish() {
+	var failed []*Change
+	for _, c := range p.Changes {
+		var err error
+		if c.after = c.before; c.doc == nil || len(c.records) > 0 {
+			c.after, err = c.redo(c.before)
+		}
+		if err == nil && c.differs() {
+			err = writable(c.Path)
+		}
+		if err != nil {
+			p.problem(err)
+			failed = append(failed, c)
+		}
+	}
+	// A file goes down with those that it needs, and so does a config that only it would name.
+	for _, c := range p.Changes {
+		if slices.ContainsFunc(c.needs, func(needed *Change) bool { return slices.Contains(failed, needed) }) {
+			failed = append(failed, c)
+		}
+	}
+	ordered := []*Change{}
+	for _, c := range p.Changes {
+		if slices.Contains(failed, c) {
+			p.leave(c)
+			continue
+		}
+		if c.private && c.doc != nil {
+			continue
+		}
+		for _, next := range append(c.needs, c) {
+			if !slices.Contains(ordered, next) && (next.differs() || next.undone != nil) {
+				next.Diff, ordered = next.diff(), append(ordered, next)
+			}
+		}
+	}
+	p.Changes = ordered
+}
+
+// leave corrects the report for a file that will not be written.
+func (p *Plan) leave(c *Change) {
+	for _, client := range p.Clients {
+		for _, s := range client.Servers {
+			if s.File == c.Path && (s.changes() || s.Outcome == Restored) {
+				s.stay("its file cannot be changed")
+				client.Tokens, client.Unmatched = nil, nil
+			}
+		}
+	}
+}
+
+func (c *Change) differs() bool { return !sameBytes(c.before, c.after) }
+
+// sameBytes tells an absent file from an empty one.
+func sameBytes(a, b []byte) bool { return bytes.Equal(a, b) && (a == nil) == (b == nil) }
+
+// readFile returns nil for a file that is absent.
+func readFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case !info.Mode().IsRegular() || info.Size() > config.MaxFileSize:
+		return nil, &config.Error{Path: path, Problem: fmt.Sprintf("want a regular file of up to %d MiB", config.MaxFileSize>>20)}
+	}
+	return os.ReadFile(path)
+}
+
+func parseConfig(c *Change) (*config.Config, error) {
+	return config.Parse(c.Path, []byte(edit.Text(c.before)))
+}

@@ -1,0 +1,193 @@
+package install
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"scrimp/internal/clients"
+	"scrimp/internal/config"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/wrap"
+)
+
+// gatewaySeed starts a gateway's own config.
+const gatewaySeed = `// The servers that scrimp install moved out of %s.
+// Top-level settings come from scrimp's usual config unless they are given here.
+{
+  "version": 1,
+  "mcpServers": {}
+}
+`
+
+// gateway is the one entry of a table behind which its servers stand.
+type gateway struct {
+	name   string
+	entry  rawjson.Object // nil until there is one
+	config string
+}
+
+// findGateway returns the table's gateway, or the one that it would get.
+func (t *table) findGateway(o *Options) *gateway {
+	for _, s := range t.servers {
+		if flags := t.dialect.flags(s.entry.Raw); flags != nil && flags.For != "" && flags.Only == "" && flags.Config != "" {
+			return &gateway{name: s.Name, entry: rawjson.AsObject(t.file.doc.Get(s.entry.Path())), config: flags.Config}
+		}
+	}
+	// A project's entry would hide the user's, if they had one name.
+	g, file := &gateway{name: "scrimp"}, t.launcher.client
+	if t.Project != "" {
+		sum := sha256.Sum256(rawjson.Marshal(append([]string{t.Path}, t.Key...)))
+		g.name, file = "scrimp-project", fmt.Sprintf("%s-%s-%x", file, variableName(filepath.Base(t.Project)), sum[:4])
+	} else if t.second {
+		file += "-" + strings.TrimSuffix(filepath.Base(t.Path), filepath.Ext(t.Path))
+	}
+	for stem, n := g.name, 2; slices.ContainsFunc(t.setup.Entries, func(e *clients.Entry) bool { return e.Name == g.name }); n++ {
+		g.name = stem + "-" + strconv.Itoa(n)
+	}
+	if g.name != "scrimp" && t.Project == "" {
+		file += strings.TrimPrefix(g.name, "scrimp")
+	}
+	g.config = filepath.Join(gatewayFolder(o), strings.ToLower(file)+".json")
+	if o.ConfigFile != "" && t.Project == "" {
+		g.config = o.ConfigFile
+	}
+	return g
+}
+
+func gatewayFolder(o *Options) string { return filepath.Join(o.Dirs.Config, "clients") }
+
+// move takes the table's Moved servers to its gateway's config, which is into.
+func (t *table) move(into *Change) {
+	g, d, client := t.gateway, t.dialect, t.launcher.client
+	entry := g.entry
+	if entry == nil {
+		if d.typed {
+			entry = entry.With("type", rawjson.Quote(d.stdio))
+		}
+		entry = d.start(entry, t.launcher, wrap.Flags{Config: g.config, Cap: wrap.InheritCap}, nil)
+	}
+	asks := texts(into.value([]string{"ask"}))
+	var removals []record
+	for _, s := range t.with(Moved) {
+		e := s.entry
+		server := e.Translate(func(v clients.Variable) (text string) {
+			entry, text = d.forward(entry, v)
+			return text
+		})
+		entry = d.withTimeout(entry, e.Raw)
+		if e.AlwaysLoad {
+			server.Load = config.LoadEager
+		}
+		path := []string{"mcpServers", server.Name}
+		into.plan(record{Client: client, Style: wrap.Gateway, Path: path, After: d.configEntry(server, e, into.value(path))})
+		for _, glob := range e.Ask {
+			if id := server.Name + "/" + glob; !slices.Contains(asks, id) {
+				asks = append([]string{id}, asks...)
+			}
+		}
+		removals = append(removals, record{Client: client, Style: wrap.Gateway, Path: e.Path()})
+	}
+	into.plan(record{Client: client, Style: wrap.Gateway, Path: []string{"ask"}, After: listOrNil(asks)})
+	t.file.plan(record{Client: client, Style: wrap.Gateway, Path: child(t.Key, g.name), After: entry.JSON()})
+	for _, removal := range removals {
+		t.file.plan(removal)
+	}
+	t.file.needs = append(t.file.needs, into)
+}
+
+// forward sees to it that a variable's value reaches the gateway. It returns
+// the gateway's entry, and what stands for the variable in its config.
+func (d dialect) forward(entry rawjson.Object, v clients.Variable) (rawjson.Object, string) {
+	switch {
+	case d.passed != "":
+		return d.withPassed(entry, []clients.Variable{v}), v.Scrimp
+	case v.Kind == clients.Place || v.Kind == clients.FileText || v.Kind == clients.Env && d.inherits:
+		return entry, v.Scrimp
+	}
+	env := d.environment(entry)
+	name := wrap.VarPrefix + strings.ToUpper(variableName(v.Name))
+	for env.Has(name) && env.Text(name) != v.Written {
+		name += "_"
+	}
+	return d.withEnvironment(entry, env.With(name, rawjson.Quote(v.Written))), "${" + name + "}"
+}
+
+func variableName(text string) string {
+	return strings.Map(func(r rune) rune {
+		if '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
+			return r
+		}
+		return '_'
+	}, text)
+}
+
+// withTimeout gives the gateway the time that the client gave a slow server.
+func (d dialect) withTimeout(entry, server rawjson.Object) rawjson.Object {
+	limit := func(o rawjson.Object) float64 {
+		n, _ := strconv.ParseFloat(string(o.Get(d.timeout)), 64)
+		return max(n, d.usualTimeout)
+	}
+	if d.timeout != "" && limit(server) > limit(entry) {
+		return entry.With(d.timeout, server.Get(d.timeout))
+	}
+	return entry
+}
+
+// configEntry writes a server for scrimp's config. One that replaces an
+// earlier entry keeps that one's settings for load, trim and the like.
+func (d dialect) configEntry(s *config.Server, e *clients.Entry, earlier rawjson.Value) rawjson.Value {
+	if d.passed != "" && !s.Remote() {
+		env := config.Env{}
+		for _, v := range e.Variables {
+			env[v.Name] = config.EnvValue{Text: "${" + v.Name + ":-}"}
+		}
+		for name, value := range s.Env {
+			env[name] = value
+		}
+		s.Env = env
+	}
+	data, _ := json.Marshal(s, json.OmitZeroStructFields(true), json.Deterministic(true), rawjson.Lenient)
+	entry := slices.DeleteFunc(rawjson.AsObject(data), func(m rawjson.Member) bool { return string(m.Value) == "{}" || string(m.Value) == "[]" })
+	for _, m := range rawjson.AsObject(earlier).Without("type", "command", "args", "env", "envFile", "cwd", "url", "headers", "headersHelper", "disabled") {
+		if !entry.Has(m.Name) {
+			entry = append(entry, m)
+		}
+	}
+	return entry.JSON()
+}
+
+// unmatched names the client's rules and hooks that match a moved server's tools today.
+func unmatched(setup *clients.Setup, moved []*Server) []string {
+	var found []string
+	names := func(matches func(server string) bool) bool {
+		return slices.ContainsFunc(moved, func(s *Server) bool { return matches(s.entry.Server.Name) })
+	}
+	for _, rule := range setup.Rules {
+		fate := "scrimp applies it instead"
+		if rule.Action == clients.Allow {
+			fate = "the client will ask again"
+		}
+		if names(func(server string) bool { return rule.Tools[server] != nil }) {
+			found = append(found, fmt.Sprintf("%s rule %s in %s: %s", rule.Action, rule.Text, rule.File, fate))
+		}
+	}
+	for _, s := range moved {
+		for _, key := range []string{"trust", "autoApprove", "alwaysAllow"} {
+			if s.entry.Raw.True(key) || len(s.entry.Raw.Array(key)) > 0 {
+				found = append(found, fmt.Sprintf("%q of %s in %s: the client will ask again", key, s.Name, s.File))
+			}
+		}
+	}
+	for _, hook := range setup.Hooks {
+		if names(func(server string) bool { return slices.Contains(hook.Servers, server) }) {
+			found = append(found, fmt.Sprintf("%s hook %s in %s: it will not run for the moved tools", hook.Event, hook.Matcher, hook.File))
+		}
+	}
+	return found
+}

@@ -1,0 +1,94 @@
+// Package install puts scrimp in front of clients' servers, and takes it out.
+//
+// Prepare and Revert only read. Each gives a Plan: what becomes of every
+// server, and the new bytes of every file. Apply writes it.
+//
+// A file is backed up in the journal before it is replaced, and replaced in
+// one rename. A gateway's config is written before the client's file that
+// names it, and removed after. So wherever the process is killed, each client
+// works as before or as after, and either command can be run again.
+//
+// Package wrap has the form of the entries that are written.
+package install
+
+import (
+	"scrimp/internal/catalog"
+	"scrimp/internal/clients"
+	"scrimp/internal/config"
+	"scrimp/internal/home"
+	"scrimp/internal/wrap"
+)
+
+// Options say where to install, and how.
+type Options struct {
+	Machine clients.Machine
+	Dirs    home.Dirs
+	Clients []*clients.Client
+	// Style is empty to choose one for each client, or to take out both.
+	Style wrap.Style
+	// Team allows changes to files that a team shares.
+	Team bool
+
+	// Command is the path by which clients start scrimp.
+	Command string
+	// Settings are scrimp's own config.
+	Settings *config.Config
+	// ConfigFile is a config that the entries name, and that a gateway's
+	// servers move to. When it is empty each gateway gets a file of its own.
+	ConfigFile string
+	NoCheck    bool
+	NoSkill    bool
+	// Progress is told as each check ends. It may be nil.
+	Progress func(server string, err error)
+}
+
+// Plan is all that a run would do.
+type Plan struct {
+	Clients []*Client `json:"clients"`
+	Changes []*Change `json:"changes"`
+	// Problems are files that are left alone, and checks that failed.
+	Problems []error `json:"-"`
+
+	journal journal
+	reverts bool // it is an uninstall
+}
+
+// Client is what becomes of one client.
+type Client struct {
+	Name    string    `json:"name"`
+	Title   string    `json:"title"`
+	Servers []*Server `json:"servers"`
+	// Tokens is nil when nothing changes, or no catalog is known.
+	Tokens *Tokens `json:"tokens,omitzero"`
+	// Unmatched are the rules and hooks that name tools by names that go.
+	Unmatched []string `json:"unmatched,omitempty"`
+	Notes     []string `json:"notes,omitempty"`
+}
+
+// Outcome is what becomes of a server.
+type Outcome string
+
+// The outcomes. The first two are the styles.
+const (
+	Wrapped           = Outcome(wrap.InPlace)
+	Moved             = Outcome(wrap.Gateway)
+	Stays     Outcome = "stays"
+	Installed Outcome = "installed" // by an earlier run, or by hand
+	Restored  Outcome = "restored"
+)
+
+// Server is one entry of a client's file.
+type Server struct {
+	Name    string  `json:"name"`
+	File    string  `json:"file"`
+	Outcome Outcome `json:"outcome"`
+	// Reason says why it stays, is not in the client's style, or was not checked.
+	Reason string `json:"reason,omitempty"`
+
+	entry   *clients.Entry
+	catalog *catalog.Catalog
+}
+
+func (s *Server) changes() bool { return s.Outcome == Wrapped || s.Outcome == Moved }
+
+func (s *Server) stay(reason string) { s.Outcome, s.Reason = Stays, reason }

@@ -1,0 +1,164 @@
+package install
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"scrimp/internal/clients"
+	"scrimp/internal/config"
+	"scrimp/internal/home"
+	"scrimp/internal/wrap"
+)
+
+// Served returns the config that scrimp serve runs under when an installed
+// entry starts it. The client's rules are read afresh, so those added since the
+// install hold too; warn is told of a file of rules that cannot be read.
+//
+// It takes the entry's own variables out of the environment, so that no server
+// inherits another's secrets.
+func Served(flags *wrap.Flags, dirs home.Dirs, warn func(error)) (*config.Config, error) {
+	cfg, err := flags.Load(dirs)
+	if err != nil {
+		return nil, err
+	}
+	env := takeVariables()
+	for _, s := range cfg.Servers {
+		wrap.FillIn(s, env)
+	}
+	if flags.Carries() {
+		s, err := carried(flags, cfg, env)
+		if err != nil {
+			return nil, err
+		}
+		cfg.Servers = []*config.Server{s}
+	} else if s := cfg.Server(flags.Only); s != nil {
+		flags.Adjust(s)
+	}
+	if flags.For == "" {
+		return cfg, nil
+	}
+	client, err := clients.Lookup(flags.For)
+	if err != nil {
+		return nil, err
+	}
+	if flags.Only == "" && dialectOf(client.Name).passed != "" {
+		keepApart(cfg.Servers)
+	}
+	if m, err := clients.ThisMachine(); err == nil { // with no home folder there are no rules
+		for _, problem := range restrict(client, m, cfg, flags.Only) {
+			warn(problem)
+		}
+	}
+	return cfg, nil
+}
+
+func takeVariables() config.Env {
+	env := config.Env{}
+	for _, pair := range os.Environ() {
+		name, value, _ := strings.Cut(pair, "=")
+		if name == wrap.URLVar || name == wrap.HelperVar || strings.HasPrefix(name, wrap.HeaderPrefix) || strings.HasPrefix(name, wrap.VarPrefix) {
+			env[name] = config.EnvValue{Text: value}
+			_ = os.Unsetenv(name)
+		}
+	}
+	return env
+}
+
+// carried returns the server of an in-place entry. A server of its name in the
+// config lends it its settings, such as descriptions and eagerTools.
+func carried(flags *wrap.Flags, cfg *config.Config, env config.Env) (*config.Server, error) {
+	if flags.Only == "" || strings.Contains(flags.Only, "/") {
+		return nil, errors.New(`a command after -- and --remote need --only NAME, with no "/" in the name`)
+	}
+	if flags.Remote != "" && (len(flags.Command) > 0 || !slices.Contains([]string{"http", "sse", wrap.AutoTransport}, flags.Remote)) {
+		return nil, errors.New("--remote takes http, sse or auto, and no command")
+	}
+	entry := config.Server{Name: flags.Only}
+	if named := cfg.Server(flags.Only); named != nil {
+		entry = *named
+		entry.Cwd, entry.EnvFile, entry.Headers, entry.HeadersHelper, entry.Disabled = "", "", nil, "", false
+	}
+	// A merged name would slip past the client's rules, and the client decides what loads.
+	if entry.Merge = ""; entry.Load == config.LoadCLI {
+		entry.Load = ""
+	}
+	entry.Env = env
+	literal := *flags
+	if flags.Remote == "" {
+		// The client has expanded all that it means to.
+		literal.Command, entry.Env = nil, config.Env{}
+		for _, word := range flags.Command {
+			literal.Command = append(literal.Command, config.Literal(word))
+		}
+		for _, name := range flags.Env {
+			if value, set := os.LookupEnv(name); set {
+				entry.Env[name] = config.EnvValue{Text: config.Literal(value)}
+			}
+		}
+	} else if env[wrap.URLVar].Text == "" {
+		return nil, fmt.Errorf("--remote needs the server's address in %s", wrap.URLVar)
+	}
+	return literal.Server(&entry), nil
+}
+
+// keepApart gives each server of Codex only the variables that Codex passed to
+// it, though the gateway has been passed them all.
+func keepApart(servers []*config.Server) {
+	basic := []string{"HOME", "PATH", "SHELL", "USER", "LOGNAME", "LANG", "LC_ALL", "TERM", "TMPDIR", "TZ"}
+	var passed []string
+	for _, s := range servers {
+		for _, value := range s.Env {
+			passed = append(passed, variablesIn(value.Text)...)
+		}
+		for _, value := range s.Headers {
+			passed = append(passed, variablesIn(value)...)
+		}
+	}
+	for _, s := range servers {
+		for _, name := range passed {
+			if _, own := s.Env[name]; !own && !s.Remote() && !slices.Contains(basic, name) {
+				if s.Env == nil {
+					s.Env = config.Env{}
+				}
+				s.Env[name] = config.EnvValue{Unset: true}
+			}
+		}
+	}
+}
+
+func variablesIn(text string) []string {
+	var names []string
+	for _, rest := range strings.Split(text, "${")[1:] {
+		if end := strings.IndexAny(rest, ":}"); end > 0 {
+			names = append(names, rest[:end])
+		}
+	}
+	return names
+}
+
+// restrict applies a client's rules. In place the client still sees each
+// tool's own name and asks for itself, so its ask rules are left to it.
+func restrict(client *clients.Client, m clients.Machine, cfg *config.Config, only string) []*config.Error {
+	asks := cfg.Ask
+	problems := client.Restrict(m, cfg)
+	s := cfg.Server(only)
+	if s == nil {
+		return problems
+	}
+	cfg.Ask = asks
+	if dialectOf(client.Name).filters {
+		for _, e := range client.Read(m).Entries {
+			if e.Off == "" && e.Server.Name == only {
+				s.DisabledTools = append(s.DisabledTools, e.Server.DisabledTools...)
+				if s.IncludeTools == nil {
+					s.IncludeTools = e.Server.IncludeTools
+				}
+				break
+			}
+		}
+	}
+	return problems
+}
