@@ -47,20 +47,36 @@ func (f *finder) inText(text, heading string) {
 		f.matchingLine(line, text, span{start, end}, spans[:n])
 		spans, shown, line = spans[n:], min(end+1, len(text)), line+1
 
-		depth := indentation(text[start:end])
 		for after := 0; context && after < maxBlock && shown < len(text); after++ {
-			_, end := lineAround(text, shown)
-			next := text[shown:end]
-			if len(spans) > 0 && spans[0].start <= end || after >= 2 && indentation(next) <= depth && !strings.HasPrefix(next, "Caused by") {
+			_, next := lineAround(text, shown)
+			if len(spans) > 0 && spans[0].start <= next || after >= 2 && !continues(text[start:end], text[shown:]) {
 				break
 			}
-			f.contextLine(line, next)
-			shown, line = min(end+1, len(text)), line+1
+			f.contextLine(line, text[shown:next])
+			shown, line = min(next+1, len(text)), line+1
 		}
 		if shown == len(text) {
 			return
 		}
 	}
+}
+
+// continues reports whether the first line of rest belongs under a matching
+// line: it is indented further, or lies within the stack trace of an error.
+func continues(match, rest string) bool {
+	ahead := 1
+	if reportsError(match[:min(len(match), wholeLine)]) {
+		ahead = 4
+	}
+	for line := range strings.Lines(rest) {
+		if indentation(line) > indentation(match) {
+			return true
+		}
+		if ahead--; ahead == 0 || strings.Contains("[0123456789", line[:1]) { // a log's next entry
+			break
+		}
+	}
+	return false
 }
 
 func indentation(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }

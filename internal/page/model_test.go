@@ -1,0 +1,159 @@
+package page
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"scrimp/internal/config"
+	"scrimp/internal/home"
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/store"
+	"scrimp/internal/tokens"
+)
+
+// model reads replies as a model would, and fails on one that passes the cap.
+type model struct {
+	testing.TB
+	cfg     *config.Config
+	dirs    home.Dirs
+	session store.Session
+	pager   *Pager
+}
+
+// newModel takes settings as a JSON object. There is no budget unless they set one.
+func newModel(t testing.TB, settings string) *model {
+	t.Setenv("MAX_MCP_OUTPUT_TOKENS", "")
+	cfg, err := config.Parse("config.json", []byte(settings))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if cfg.SessionBudget == nil {
+		cfg.SessionBudget = new(0)
+	}
+	m := &model{TB: t, cfg: cfg, dirs: home.In(t.TempDir()), session: store.Session{ID: "talk"}}
+	return m.restarted()
+}
+
+// restarted returns the same model in front of another process.
+func (m model) restarted() *model {
+	s := store.Open(m.cfg, m.dirs)
+	m.Cleanup(func() { _ = s.Close() })
+	m.pager = New(m.cfg, s)
+	return &m
+}
+
+// reply is a Delivered, taken apart.
+type reply struct {
+	Delivered
+	result        protocol.ToolResult
+	summary, page string
+	trailer
+}
+
+func (m *model) read(d Delivered) reply {
+	m.Helper()
+	if !rawjson.Valid(d.Result) || !utf8.Valid(d.Result) {
+		m.Fatalf("the reply is not valid JSON in UTF-8: %.300q", d.Result)
+	}
+	r := reply{Delivered: d, result: protocol.ParseToolResult(d.Result)}
+	texts := r.result.Texts()
+	if limit := m.cfg.Cap(d.Server); limit > 0 {
+		if n := tokens.Count(strings.Join(texts, "\n")) + tokens.CountBytes(r.result.Structured()); n > max(limit, MinCap) {
+			m.Fatalf("the reply has %d tokens, over the cap of %d: %.600s", n, limit, d.Result)
+		}
+	}
+	if n := len(texts); n >= 2 && strings.HasPrefix(texts[n-1], `{"has_more":`) {
+		if err := rawjson.Unmarshal([]byte(texts[n-1]), &r.trailer); err != nil || strings.Contains(texts[n-1], "\n") {
+			m.Fatalf("the trailer is %q: %v", texts[n-1], err)
+		}
+		if r.page = texts[n-2]; n > 2 {
+			r.summary = texts[0]
+		}
+	}
+	return r
+}
+
+func (m *model) call(result rawjson.Value) reply {
+	m.Helper()
+	return m.read(m.pager.Deliver(m.Context(), Reply{Session: m.session, Server: "docs", Tool: "read", Result: result}))
+}
+
+func (m *model) more(request Request) reply {
+	m.Helper()
+	return m.read(m.pager.More(m.Context(), m.session, request))
+}
+
+// toEnd returns a reply and those that follow it.
+func (m *model) toEnd(first reply) []reply {
+	m.Helper()
+	all := []reply{first}
+	for r := first; r.HasMore; all = append(all, r) {
+		if r = m.more(Request{Cursor: r.Cursor}); r.result.IsError() {
+			m.Fatal(r.result.AllText())
+		}
+	}
+	return all
+}
+
+func (m *model) rejoin(first reply) string {
+	m.Helper()
+	var text strings.Builder
+	for _, r := range m.toEnd(first) {
+		text.WriteString(r.page)
+	}
+	return text.String()
+}
+
+// failure returns the message of a request that must fail.
+func (m *model) failure(request Request) string {
+	m.Helper()
+	r := m.more(request)
+	if !r.result.IsError() {
+		m.Fatalf("%.200v gave %.300s", request, r.Result)
+	}
+	return r.result.AllText()
+}
+
+func (m *model) same(got, want string) {
+	m.Helper()
+	if got != want {
+		at := 0
+		for at < min(len(got), len(want)) && got[at] == want[at] {
+			at++
+		}
+		m.Fatalf("from byte %d:\n got %.300q\nwant %.300q", at, got[max(at-40, 0):], want[max(at-40, 0):])
+	}
+}
+
+func (m *model) has(text string, wanted ...string) {
+	m.Helper()
+	for _, want := range wanted {
+		if !strings.Contains(text, want) {
+			m.Fatalf("no %q in:\n%.3000s", want, text)
+		}
+	}
+}
+
+// numbered fills a format with each number below n, and joins the texts.
+func numbered(n int, format, separator string) string {
+	texts := make([]string, n)
+	for i := range texts {
+		texts[i] = fmt.Sprintf(format, i)
+	}
+	return strings.Join(texts, separator)
+}
+
+func prose(lines int) string {
+	return numbered(lines, "Line %d says that the parcel left the warehouse.\n", "")
+}
+
+func issues(n int) string {
+	return "[" + numbered(n, `{"number":%[1]d,"id":1234567890123456%03[1]d,"title":"Parcel %[1]d is late","user":{"login":"ann"},"score":1.50}`, ",") + "]"
+}
+
+func withStructured(structured string, texts ...string) rawjson.Value {
+	return rawjson.AsObject(protocol.TextResult(texts...)).With("structuredContent", rawjson.Value(structured)).JSON()
+}

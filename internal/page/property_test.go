@@ -1,0 +1,197 @@
+package page
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+)
+
+func randomText(r *rand.Rand, pieces int) string {
+	all := []string{"parcel", " ", " ", "left the ", "\n", "\r\n", "\t", "فاتورة", "中文", "👩‍👩‍👧", "e\u0301", `"`, `\`, `\u0041`, "{[,:]}", "<&>", "\x00", "\u2028", "1234567", "   "}
+	some := all[:1+r.IntN(len(all))]
+	var text strings.Builder
+	for range pieces {
+		text.WriteString(some[r.IntN(len(some))])
+	}
+	return text.String()
+}
+
+// randomJSON spreads about so many leaves unevenly, and spells them in many ways.
+func randomJSON(r *rand.Rand, leaves, depth int) string {
+	if leaves <= 1 || depth == 7 {
+		if r.IntN(2) == 0 {
+			scalars := []string{"1234567890123456789012", "1.50", "-0", "1E+400", "true", "null", "{}", "[ ]", `""`, `"\ud83d\ude00 \u0641\/\u003c"`}
+			return scalars[r.IntN(len(scalars))]
+		}
+		quoted, _ := json.Marshal(randomText(r, []int{1, 3, 3, 10, 10, 40, 40, 900}[r.IntN(8)]))
+		return string(quoted)
+	}
+	object, most := r.IntN(2) == 0, 1+r.IntN(leaves)
+	var items []string
+	for leaves > 0 {
+		n := 1 + r.IntN(min(most, leaves))
+		item := randomJSON(r, n, depth+1)
+		if leaves -= n; object {
+			item = fmt.Sprintf(`"%s%d" : %s`, []string{"z", "a", "é\\\" ", ""}[r.IntN(4)], len(items), item)
+		}
+		items = append(items, item)
+	}
+	if object {
+		return "{\n  " + strings.Join(items, ",\n  ") + "\n}"
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+// leaf is a scalar or an empty container. Its names are its path without the
+// indexes, which start afresh on each page.
+type leaf struct{ path, names, value string }
+
+// leaves flattens a value with an independent parser.
+func leaves(path, names string, value jsontext.Value) []leaf {
+	var all []leaf
+	for i, item := range rawjson.AsArray(value) {
+		all = append(all, leaves(path+indexStep(i), names+"[]", item)...)
+	}
+	for _, m := range rawjson.AsObject(value) {
+		step := nameStep(string(rawjson.Quote(m.Name)))
+		all = append(all, leaves(path+step, names+step, m.Value)...)
+	}
+	if all == nil {
+		return []leaf{{jqPath(path), names, string(rawjson.Minimal(value))}}
+	}
+	return all
+}
+
+// checkJSONPages follows the pages through the leaves of the value, in order.
+func checkJSONPages(m *model, value string, pages []reply) {
+	m.Helper()
+	want, text := leaves("", "", bytes.TrimSpace([]byte(value))), ""
+	for _, p := range pages {
+		if p.TextOf != "" {
+			m.same(p.TextOf, want[0].path)
+			if text += p.page; string(rawjson.Quote(text)) == want[0].value {
+				want, text = want[1:], ""
+			}
+			continue
+		}
+		if text != "" || !json.Valid([]byte(p.page)) || p.page != string(rawjson.Compact([]byte(p.page))) || !strings.HasPrefix(want[0].path, p.From) {
+			m.Fatalf("at %s, after the text %.80q, the page from %s is %.300s", want[0].path, text, p.From, p.page)
+		}
+		for _, got := range leaves("", "", []byte(p.page)) {
+			m.same(got.names+"="+got.value, want[0].names+"="+want[0].value)
+			want = want[1:]
+		}
+	}
+	if len(want) > 0 {
+		m.Fatalf("lost %d leaves from %s on", len(want), want[0].path)
+	}
+}
+
+func TestNoByteOfTextIsLost(t *testing.T) {
+	m := newModel(t, `{}`)
+	for seed := range uint64(60) {
+		r := rand.New(rand.NewPCG(seed, 1))
+		m.cfg.MaxOutputTokens = new(MinCap + r.IntN(1+r.IntN(900)))
+		text := "Text: " + randomText(r, 4**m.cfg.MaxOutputTokens)
+		result := protocol.TextResult(text)
+		if seed%2 == 0 {
+			escaped, _ := json.Marshal(text)
+			result = withStructured(`{"content":`+string(escaped)+`}`, text)
+		}
+		if first := m.call(result); first.page != "" {
+			m.same(m.rejoin(first), text)
+		} else {
+			m.same(string(first.Result), string(result))
+		}
+	}
+}
+
+func TestNoItemOfJSONIsLost(t *testing.T) {
+	m := newModel(t, `{}`)
+	for seed := range uint64(30) {
+		r := rand.New(rand.NewPCG(seed, 2))
+		m.cfg.MaxOutputTokens = new(200 + r.IntN(1+r.IntN(900)))
+		value := "[" + randomJSON(r, 80, 0) + "," + issues(30) + "]"
+		result := []rawjson.Value{protocol.TextResult(value), withStructured(value), withStructured(`{"result":`+value+`}`, value)}[seed%3]
+		checkJSONPages(m, value, m.toEnd(m.call(result)))
+	}
+}
+
+func TestWhatNoPageCanHoldGoesOnAsText(t *testing.T) {
+	m := newModel(t, `{"maxOutputTokens": 300}`)
+	for _, value := range []string{
+		`{"` + strings.Repeat("long name ", 400) + `":"short"}`,
+		`[` + strings.Repeat("1234567890", 300) + `,1]`,
+		strings.Repeat(`{"a":[`, 4999) + `"deep"` + strings.Repeat("]}", 4999),
+		strings.Repeat("[", 10_001) + strings.Repeat("]", 10_001),
+	} {
+		m.same(m.rejoin(m.call(protocol.TextResult(value))), value)
+	}
+}
+
+// FuzzScan compares the quick readers of valid JSON with a parser.
+func FuzzScan(f *testing.F) {
+	f.Add(`{"a\\" : [1, "\"\ud83d\ude00\ud83d\u00e9\n", {}, [[]], -1.0e3], "":null}`)
+	f.Add(randomJSON(rand.New(rand.NewPCG(1, 3)), 6, 0))
+	f.Fuzz(func(t *testing.T, value string) {
+		if !jsontext.Value(value).IsValid(jsontext.AllowDuplicateNames(true)) {
+			return
+		}
+		m, data := &model{TB: t}, compact(value)
+		m.same(string(rawjson.Minimal([]byte(data))), string(rawjson.Minimal([]byte(value))))
+		w := newWalker(data)
+		for _, want := range leaves("", "", []byte(data)) {
+			got := data[w.from:w.to]
+			m.same(string(rawjson.Minimal([]byte(got))), want.value)
+			text, _ := rawjson.Unquote([]byte(got))
+			m.same(unquote(got), text)
+			w.next()
+		}
+		out, err := runFilter("[.]", data)
+		if err != nil {
+			t.Fatal(err)
+		}
+		m.same(string(rawjson.Minimal([]byte(out))), "["+string(rawjson.Minimal([]byte(data)))+"]")
+	})
+}
+
+// FuzzDocument checks that any result is summarized, searched and paged to its
+// end within the cap, and that no position, however wrong, brings a panic.
+func FuzzDocument(f *testing.F) {
+	f.Add(string(withStructured(`{"rows":`+issues(3)+`,"note":"a\nb"}`, "# Title\nERROR a,b\n\tat x", "[1]")), "a", uint8(9))
+	f.Add(`{"content":[{"type":"resource","resource":{"uri":"a:b","text":"x"}},7,{"type":"text","text":"{\"k\":[\"\\u00e9\"]}"}]}`, "k", uint8(3))
+	f.Fuzz(func(t *testing.T, body, query string, n uint8) {
+		if !rawjson.Valid([]byte(body)) {
+			return
+		}
+		r := split(body).decode()
+		l := layout{id: "0123456789abcdef", doc: r.document(), allowance: allowance{page: MinCap + int(n)}}
+		l.summarize("It", r)
+		for more := true; more; l.summary = "" {
+			out := l.render()
+			if out.tokens > l.page || !rawjson.Valid(r.rebuild(out, true)) {
+				t.Fatalf("%d tokens: %+v", out.tokens, out)
+			}
+			_, next, _ := parseCursor(rawjson.AsObject([]byte(out.trailer)).Text("cursor"))
+			if more = out.more; more && next.offset <= l.at.offset {
+				t.Fatalf("stuck at %d", l.at.offset)
+			}
+			l.at = next
+		}
+		for _, p := range l.doc.parts {
+			p.describe()
+			p.cut(position{offset: int(n) % max(len(p.text), 1)}, 5)
+		}
+		if query != "" {
+			(&finder{match: literal(query)}).search(l.doc, "")
+		}
+	})
+}

@@ -1,0 +1,105 @@
+package page
+
+import (
+	"context"
+	"strings"
+	"testing"
+	"time"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+)
+
+func TestFindGivesLinesWithTheirContext(t *testing.T) {
+	m := newModel(t, `{}`)
+	log := logWithTraces()
+	cursor := m.call(withStructured(`{"content":`+string(rawjson.Quote(log))+`}`, log)).Cursor
+	find := func(text string) string { return m.more(Request{Cursor: cursor, Find: text}).page }
+	m.has(find("Error [route"), "2 matches:\n500-12:00:00 INFO", "\n501:12:00:01 ERROR", "\n502-panic", "\n505-\tat main.Run(main.go:1)\n--\n1005-", "\n1010-\tat main.Run")
+	m.has(find(`^panic|status=5\d\d`), "4 matches as a regular expression:", "\n501:", "\n502:panic", "\n505-")
+	for _, absent := range []string{"absent", "((", "a.b.c", "x*", "[z-a]", "absent|missing"} {
+		m.has(find(absent), "No matches")
+	}
+	m.has(m.failure(Request{Cursor: cursor, Find: strings.Repeat("a", maxQuery+1)}), "longer than 64 KB")
+	m.has(find(strings.Repeat("a", maxQuery)), "No matches")
+
+	goTrace := "panic: nil map\n\ngoroutine 1 [running]:\nmain.save()\n\tsave.go:9\nmain.main()\n\tmain.go:3\n"
+	cursor = m.call(protocol.TextResult(goTrace + log)).Cursor
+	m.same(strings.SplitAfter(find("nil map"), "6-main.main()\n")[1], "7-\tmain.go:3\n")
+
+	cursor = m.call(protocol.TextResult(strings.Repeat("中文 ", 9000) + "ΣΟΦΊΑ" + strings.Repeat(" é", 9000))).Cursor
+	if m.has(find("σοφία"), "1 match:\n1, byte 63001:…", "中文 ΣΟΦΊΑ é"); len(find("σοφία")) > 400 {
+		t.Error("a long line was given whole")
+	}
+}
+
+func TestFindGivesItemsWithTheirPaths(t *testing.T) {
+	m := newModel(t, `{}`)
+	document := string(rawjson.Quote(prose(400) + "The \"key\" is <here>.\n" + prose(400)))
+	cursor := m.call(protocol.TextResult(`{"issues":` + issues(300) + `,"docs":[{"id":7,"body":` + document + `,"tag":"\u003cb\u003e"}]}`)).Cursor
+	find := func(text string) string { return m.more(Request{Cursor: cursor, Find: text}).page }
+	item := `1 match:` + "\n" + `.issues[212]: {"number":212,"id":1234567890123456212,"title":"Parcel 212 is late","user":{"login":"ann"},"score":1.50}` + "\n"
+	m.same(find("parcel 212"), item)
+	m.same(find(`"number": 212,`), item)
+	m.has(find(`"key" is <here>`), `In .docs[0] {"id":7,`, ".docs[0].body, by line:\n400-Line 399", "\n401:The \"key\" is <here>.\n")
+	m.has(find("<b>"), `.docs[0].tag: "<b>"`)
+	m.has(find("body"), `.docs[0].body: "Line 0`)
+}
+
+func TestTheOutputOfFindAndJQIsPagedInTurn(t *testing.T) {
+	m := newModel(t, `{"maxOutputTokens": 1000}`)
+	cursor := m.call(protocol.TextResult(issues(300))).Cursor
+	found := m.more(Request{Cursor: cursor, Find: "late"})
+	if all := m.rejoin(found); strings.Count(all, "is late") != 300 {
+		t.Fatalf("found %.300s", all)
+	}
+	m.same(m.more(Request{Cursor: found.Cursor, Find: "late"}).page, m.more(Request{Cursor: found.Cursor}).page)
+
+	filtered := m.more(Request{Cursor: found.Cursor, JQ: "."})
+	m.has(filtered.summary, "The filter's output", "300 items")
+	checkJSONPages(m, issues(300), m.restarted().toEnd(filtered))
+	m.has(m.more(Request{Cursor: filtered.Cursor, JQ: ".[].title", Find: "parcel 29 "}).page, "30:Parcel 29 is late")
+	value, err := m.pager.Value(t.Context(), m.session, found.Cursor)
+	if err != nil {
+		t.Fatal(err)
+	}
+	m.same(string(value), issues(300))
+}
+
+func TestJQ(t *testing.T) {
+	t.Setenv("CANARY", "CANARY-42")
+	m := newModel(t, `{}`)
+	cursor := m.call(withStructured(`{"issues":`+issues(300)+`}`, "Found 300.")).Cursor
+	for filter, want := range map[string]string{
+		`.issues[7]`:                             `{"number":7,"id":1234567890123456007,"title":"Parcel 7 is late","user":{"login":"ann"},"score":1.50}`,
+		`.issues[7] | {title, id: (.id + 1)}`:    `{"title":"Parcel 7 is late","id":1234567890123456008}`,
+		`.issues[7] | .user.login = "b" | .user`: `{"login":"b"}`,
+		`.issues[:2][].title, halt, 1`:           "Parcel 0 is late\nParcel 1 is late",
+		`[$ENV, env]`:                            `[{},{}]`,
+		`empty`:                                  "The filter gave no output.",
+		`""`:                                     `""`,
+	} {
+		m.same(m.more(Request{Cursor: cursor, JQ: filter}).page, want)
+	}
+	for filter, want := range map[string]string{
+		`.issues.title`:                     "expected an object but got: array",
+		`.issues[`:                          "unexpected EOF",
+		`input`:                             "not allowed",
+		`import "a" as a; .`:                "cannot load module",
+		`error("x" * 100000)`:               "xxx…",
+		`"x" * 2000000000`:                  "limit",
+		`repeat("x" * 100000)`:              "the output passed the limit",
+		"." + strings.Repeat(" ", maxQuery): "longer than 64 KB",
+	} {
+		message := m.failure(Request{Cursor: cursor, JQ: filter})
+		if m.has(message, "jq: ", want); len(filter) <= maxQuery {
+			m.has(message, ".issues is a list of 300 items, with fields: number")
+		}
+	}
+
+	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
+	defer cancel()
+	if r := m.read(m.pager.More(ctx, m.session, Request{Cursor: cursor, JQ: `until(false; .)`})); !r.result.IsError() {
+		t.Fatalf("an endless filter gave %s", r.Result)
+	}
+}

@@ -1,0 +1,50 @@
+package page
+
+import (
+	"strings"
+	"testing"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/tokens"
+)
+
+const trace = "12:00:01 ERROR [route] status=500\npanic: pool exhausted\n\tat refund.Validate(report.go:450)\n\tat cache.Throttle(report.go:496)\n\tat main.Run(main.go:1)\n"
+
+func logWithTraces() string {
+	quiet := numbered(500, "12:00:00 INFO  [tenant] GET /v1/errors/%d, status=200\n", "")
+	return quiet + trace + quiet + trace + quiet
+}
+
+func TestSummariesSayWhatTheWholeHolds(t *testing.T) {
+	m := newModel(t, `{"maxOutputTokens": 2000}`)
+	rows := numbered(900, "%d,\"Smith, Ann\",\"two\nlines\"\r\n", "")
+	for _, c := range []struct{ text, want string }{
+		{logWithTraces(), "1,510 lines.\n2 errors, by line: 501, 1006\nThe first is: 12:00:01 ERROR [route] status=500"},
+		{"\ufeffid,name,note\r\n" + rows, "A table of 900 rows, separated by ',', with columns: id, name, note"},
+		{"id\tname\n" + numbered(2000, "%d\tAnn\n", ""), `separated by '\t', with columns: id, name`},
+		{"| Key | Use |\n| :-- | --- |\n" + numbered(900, "| k%d | some |\n", ""), "The table at line 1 has columns: Key, Use"},
+		{"# Guide\r\n```sh\n# a comment\n```\n" + numbered(5, "## Part %d\n"+prose(90), ""), "6 headings: Guide (line 1), Part 0 (line 5), Part 1 (line 96)"},
+		{numbered(300, "# Explains.\ndef step%d(x):\n    raise ValueError(x)\n", ""), "300 declarations: def step0 (line 2), def step1 (line 5)"},
+		{numbered(400, `{"level":"info","n":%d}`+"\n", "") + `{"level":"error"}`, "on each line, with fields: level, n\n1 error, by line: 401"},
+		{issues(300), ". is a list of 300 items, with fields: number, id, title, user{}, score"},
+		{`{"data":{"repo":{"issues":` + issues(300) + `,"next":"abc"}}}`, "2 keys: issues, next=\"abc\"\n.data.repo.issues is a list of 300 items"},
+		{"{" + numbered(500, `"u%d":{"name":"Ann","age":3}`, ",") + "}", "500 keys: u0, u1, u2, and 497 more\nIts values are objects, with fields: name, age"},
+		{`{"title":"Guide","a b":"` + strings.Repeat(`# Part\nSome words.\n`, 900) + `"}`, `.["a b"] is a string of 17 kB, 1,800 lines.` + "\n900 headings: Part (line 1)"},
+	} {
+		r := m.call(protocol.TextResult(c.text))
+		if m.has(r.summary, c.want); tokens.Count(r.summary) > 500 {
+			t.Errorf("the summary has %d tokens", tokens.Count(r.summary))
+		}
+	}
+	if r := m.call(protocol.TextResult(strings.Repeat("Well, then, it left.\n", 900))); strings.Contains(r.summary, "table") {
+		t.Errorf("prose is no table: %s", r.summary)
+	}
+}
+
+func TestALargeResultIsCountedBySamples(t *testing.T) {
+	text := prose(8000) + strings.Repeat("aGVsbG8gd29ybGQ/Zm9v", 10_000)
+	got, want := newModel(t, `{}`).call(protocol.TextResult(text)).Produced, tokens.Count(text)
+	if got < want*95/100 || got > want*105/100 {
+		t.Fatalf("produced %d, want about %d", got, want)
+	}
+}
