@@ -26,6 +26,9 @@ const (
 	maxHelperOutput = 256 << 10
 )
 
+// ErrHelper starts every error of a server's headersHelper.
+var ErrHelper = errors.New(`its "headersHelper"`)
+
 // headerSet is the headers of one run of the helper. It is never changed.
 type headerSet struct{ http.Header }
 
@@ -86,7 +89,7 @@ func (h *headers) get(ctx context.Context, stale *headerSet) (*headerSet, error)
 		}
 		printed, err := runHelper(h.server, helperTimeout)
 		if err != nil {
-			return nil, fmt.Errorf(`its "headersHelper" %w`, err)
+			return nil, fmt.Errorf("%w %w", ErrHelper, err)
 		}
 		set := h.with(printed)
 		h.latest.Store(set)

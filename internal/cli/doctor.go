@@ -1,0 +1,78 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/config"
+	"scrimp/internal/doctor"
+	"scrimp/internal/safetext"
+)
+
+func init() { register(newDoctor) }
+
+func newDoctor() *cobra.Command {
+	var src source
+	var asJSON bool
+	var timeout time.Duration
+	cmd := &cobra.Command{
+		Use:   "doctor [SERVER...]",
+		Short: "Find out why a server or scrimp does not work",
+		Long: `Check the config, the store, the model and the clients' entries. Then start each
+server, or the named ones, and check its command, variables, handshake, era, login
+and schemas. No tool is called. Each failure comes with its fix.
+
+Exits 1 if a check fails, and 2 if the config cannot be read. Warnings exit 0.`,
+		Example: "  scrimp doctor\n  scrimp doctor github --timeout 2m\n  scrimp doctor --json",
+		RunE: func(cmd *cobra.Command, names []string) error {
+			show := func(report doctor.Report) error {
+				if asJSON {
+					return printJSON(cmd.OutOrStdout(), report)
+				}
+				_, err := fmt.Fprint(cmd.OutOrStdout(), report.Text())
+				return err
+			}
+			own, dirs, setups, err := src.read()
+			var all *config.Config
+			if err == nil {
+				all, _, err = src.load()
+			}
+			if err != nil {
+				_ = show(doctor.Unreadable(err)) // the error goes to stderr too
+				return err
+			}
+			servers, err := namedServers(all, names)
+			if err != nil {
+				return err
+			}
+			if len(servers) > 0 && !asJSON {
+				cmd.PrintErrf("Checking %s…\n", safetext.Count(len(servers), "server"))
+			}
+			report := doctor.Run(cmd.Context(), doctor.Options{Config: own, Servers: servers, Clients: setups, Dirs: dirs, Timeout: timeout})
+			if err := cmd.Context().Err(); err != nil {
+				return err
+			}
+			if err := show(report); err != nil || report.OK {
+				return err
+			}
+			return errReported
+		},
+	}
+	src.addFlags(cmd)
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the checks as JSON")
+	cmd.Flags().DurationVar(&timeout, "timeout", 30*time.Second, "how long to wait for a server that sets no startupTimeoutSeconds")
+	return cmd
+}
+
+// namedServers returns the servers of these names, or all when there is none.
+func namedServers(cfg *config.Config, names []string) ([]*config.Server, error) {
+	for _, name := range names {
+		if cfg.Server(name) == nil {
+			return nil, usagef("there is no server %q: scrimp doctor alone checks all that there are", name)
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(cfg.Servers), func(s *config.Server) bool { return len(names) > 0 && !slices.Contains(names, s.Name) }), nil
+}
