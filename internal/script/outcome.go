@@ -55,7 +55,7 @@ func (o *Outcome) Result() rawjson.Value {
 	case strings.TrimSpace(log) != "":
 		return protocol.TextResult(log)
 	}
-	return protocol.TextResult(strings.TrimSpace("The script returned and logged nothing.\n" + o.callsText()))
+	return protocol.TextResult(strings.TrimSpace("The script returned and logged nothing.\n" + o.callsText() + o.shapesText()))
 }
 
 // shownValue quotes a blank string, since some model APIs refuse an empty text block.
@@ -75,11 +75,9 @@ func (o *Outcome) Report() string {
 	if f.Line > 0 {
 		fmt.Fprintf(&b, "  at line %d, column %d: %s\n", f.Line, f.Column, excerpt(strings.Split(o.code, "\n")[f.Line-1], f.Column))
 	}
-	b.WriteString(hint(f.Message) + o.callsText())
+	b.WriteString(o.hint() + o.callsText())
 	if strings.HasPrefix(f.Message, "TypeError") || strings.HasPrefix(f.Message, "Error") || strings.HasPrefix(f.Message, "SyntaxError") {
-		for _, s := range o.recent {
-			fmt.Fprintf(&b, "%s returned %s\n", s.id, shape.Of(s.value))
-		}
+		b.WriteString(o.shapesText())
 	}
 	if o.Logs != nil {
 		log := strings.Join(o.Logs, "\n")
@@ -99,17 +97,22 @@ func excerpt(line string, column int) string {
 	return safetext.Cut(strings.TrimSpace(line), 120)
 }
 
-// hint says what to do about the errors whose own words do not.
-func hint(message string) string {
-	const sandbox = "A script has no files, network, environment, modules or processes. It has tools.SERVER.TOOL(args), call(id, args), stored(cursor) and console.log.\n"
-	for _, name := range []string{"require", "process", "fetch", "Deno", "Bun", "Buffer", "XMLHttpRequest"} {
-		if message == "ReferenceError: '"+name+"' is not defined" {
-			return sandbox
-		}
+// shapesText says what the last few tools returned, for a model that guessed their fields wrong.
+func (o *Outcome) shapesText() string {
+	var b strings.Builder
+	for _, s := range o.recent {
+		fmt.Fprintf(&b, "%s returned %s\n", s.id, shape.Of(s.value))
 	}
-	switch {
-	case strings.HasPrefix(message, "ReferenceError: could not load module"):
-		return sandbox
+	return b.String()
+}
+
+// hint says what to do about the errors whose own words do not.
+func (o *Outcome) hint() string {
+	switch message := o.Failure.Message; {
+	case o.Failure.Unhandled:
+		return "Nothing awaited this, so the script ran on to its end. Use for…of or Promise.all, not forEach.\n"
+	case strings.HasPrefix(message, "ReferenceError") && !strings.HasSuffix(message, "is not initialized"):
+		return "A script has no files, network, environment, modules or processes. It has tools.SERVER.TOOL(args), call(id, args), stored(cursor) and console.log.\n"
 	case strings.HasPrefix(message, "TypeError") && strings.Contains(message, "bigint"):
 		return "Integers from 2^53 up are BigInts: use 1n, BigInt(x) or Number(x).\n"
 	case message == "InternalError: stack overflow":

@@ -6,9 +6,11 @@
 package engine
 
 import (
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
+	"net/url"
 	"strings"
 
 	"modernc.org/quickjs"
@@ -46,6 +48,8 @@ type Failure struct {
 	Line, Column int
 	// Flooded is set when the script passed a limit on its output.
 	Flooded bool
+	// Unhandled is set when the script ran to its end, past a rejection that nothing handled.
+	Unhandled bool
 }
 
 func (f *Failure) Error() string { return f.Message }
@@ -88,7 +92,10 @@ func serve(parent *worker.Parent) error {
 // addExtras adds the libraries that the code mentions. Loading them all would
 // take longer than most scripts do.
 func addExtras(vm *quickjs.VM, code string) error {
-	if containsAny(code, "atob", "btoa", "TextEncoder", "TextDecoder", "structuredClone") {
+	if containsAny(code, "atob", "btoa", "TextEncoder", "TextDecoder", "structuredClone", "performance", "queueMicrotask", "URL") {
+		if err := vm.RegisterFunc("host_parseURL", parseURL, false); err != nil {
+			return err
+		}
 		if _, err := vm.Call("eval", web); err != nil {
 			return fmt.Errorf("web.js: %w", err)
 		}
@@ -97,6 +104,20 @@ func addExtras(vm *quickjs.VM, code string) error {
 		return intl.Register(vm)
 	}
 	return nil
+}
+
+// parseURL resolves a reference for web.js. It gives the parts as JSON, which is null when they make no URL.
+func parseURL(reference, base string) string {
+	u, err := url.Parse(base)
+	if err == nil {
+		u, err = u.Parse(strings.TrimSpace(reference))
+	}
+	if err != nil || !u.IsAbs() {
+		return "null"
+	}
+	password, _ := u.User.Password()
+	path := cmp.Or(u.Opaque, u.EscapedPath(), "/")
+	return string(rawjson.Marshal([]string{u.Scheme, u.User.Username(), password, strings.ToLower(u.Host), path, u.RawQuery, u.EscapedFragment()}))
 }
 
 func containsAny(s string, words ...string) bool {

@@ -28,8 +28,8 @@ type loop struct {
 	parent  *worker.Parent
 	limits  Limits
 	program *program
-	// watch and settle are the prelude's functions of those names.
-	watch, settle quickjs.Value
+	// These are the prelude's functions of the same names.
+	watch, settle, sweep quickjs.Value
 
 	answers  chan worker.Message
 	early    []worker.Message // answers that came while names waited for its own
@@ -63,7 +63,10 @@ func (l *loop) install() error {
 	if err != nil {
 		return fmt.Errorf("prelude.js: %w", err)
 	}
-	for name, into := range map[string]*quickjs.Value{"watch": &l.watch, "settle": &l.settle} {
+	var unhandled, handled quickjs.Value
+	for name, into := range map[string]*quickjs.Value{
+		"watch": &l.watch, "settle": &l.settle, "sweep": &l.sweep, "unhandled": &unhandled, "handled": &handled,
+	} {
 		atom, err := l.vm.NewAtom(name)
 		if err == nil {
 			*into, err = exports.GetPropertyValue(atom)
@@ -72,6 +75,7 @@ func (l *loop) install() error {
 			return err
 		}
 	}
+	trackRejections(l.vm, unhandled, handled)
 	return nil
 }
 
@@ -85,6 +89,7 @@ func (l *loop) run() error {
 	if err == nil {
 		_, err = l.watch.Call(quickjs.UndefinedValue, promise, l.program.topLevel)
 	}
+	swept := false
 	for l.check(err); l.failure == nil; l.check(err) {
 		var ran int
 		if ran, err = l.vm.ExecutePendingJobs(); ran > 0 || err != nil {
@@ -93,6 +98,9 @@ func (l *loop) run() error {
 		switch hasValue := len(l.returned) > 1; {
 		case l.inFlight > 0, len(l.timers) > 0 && !hasValue: // a timer that lost a race holds nothing up
 			err = l.next()
+		case !swept:
+			swept = true
+			_, err = l.sweep.Call(quickjs.UndefinedValue)
 		case l.returned != nil:
 			l.parent.Send(l.returned)
 			return nil
@@ -109,7 +117,7 @@ func (l *loop) run() error {
 // check takes an error from the engine. Any other kind only says that it has more jobs to run.
 func (l *loop) check(err error) {
 	if thrown := (*quickjs.Error)(nil); errors.As(err, &thrown) {
-		l.fail(thrown.Error(), thrown.Stack)
+		l.fail(thrown.Error(), thrown.Stack, false)
 	}
 }
 
@@ -220,10 +228,12 @@ func (l *loop) spend(size int) bool {
 	return l.failure == nil
 }
 
-func (l *loop) fail(message, stack string) {
+func (l *loop) fail(message, stack string, unhandled bool) {
 	// The engine throws null when it has no memory left to make an error with.
 	if message == "null" || strings.HasPrefix(message, "InternalError") && containsAny(message, "out of memory", "string too long") {
 		l.stop(worker.ErrMemory)
 	}
-	l.stop(l.program.failure(safetext.Cut(message, 4000), stack))
+	failure := l.program.failure(safetext.Cut(message, 4000), stack)
+	failure.Unhandled = unhandled
+	l.stop(failure)
 }

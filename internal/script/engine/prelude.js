@@ -12,25 +12,37 @@
   const { parse, stringify, rawJSON } = JSON;
   BigInt.prototype.toJSON = function () { return rawJSON(String(this)); };
   /** @type {(text: string, reviver?: Function) => any} */
-  const parseExact = JSON.parse = (text, reviver) => {
+  const parseExact = (text, reviver) => {
     if (!host.hasBigInt(String(text))) return parse(text, reviver);
     return parse(text, function (key, value, context) {
       if (typeof value === "number" && !Number.isSafeInteger(value) && /^-?\d+$/.test(context.source)) value = BigInt(context.source);
       return reviver ? reviver.call(this, key, value, context) : value;
     });
   };
+  /** Results come parsed, and models parse them again out of habit. @type {WeakSet<object>} */
+  const results = new WeakSet();
+  JSON.parse = (text, reviver) => results.has(text) ? text : parseExact(text, reviver);
+
+  const notAwaited = "a Promise has no value yet: await it";
+  /** The prototype of a call's promise, where reading a field of the result is an error and not undefined. */
+  const pending = new Proxy(Object.create(Promise.prototype), {
+    get(target, name) {
+      if (name in target || typeof name === "symbol" && name !== Symbol.iterator) return target[name];
+      throw new TypeError(notAwaited);
+    },
+  });
 
   /** JSON would turn each of these into {}. @type {(key: string, value: unknown) => unknown} */
   const plain = (key, value) => {
     if (typeof value !== "object") return value;
-    if (value instanceof Promise) throw new TypeError("a Promise has no value yet: await it");
+    if (value instanceof Promise) throw new TypeError(notAwaited);
     if (value instanceof Map) return Object.fromEntries(value);
     if (value instanceof Set || value instanceof Iterator) return [...value];
-    return value instanceof Error ? String(value) : value;
+    return value instanceof Error || value instanceof RegExp ? String(value) : value;
   };
 
   /** @type {(value: unknown) => string} */
-  const show = (value) => typeof value === "object" && !(value instanceof Error) ? stringify(value, plain) : String(value);
+  const show = (value) => Object(value) === value && !(value instanceof Error || value instanceof Function) ? stringify(value, plain) : String(value);
 
   /** @type {(...values: unknown[]) => void} */
   const log = (...values) => {
@@ -51,32 +63,51 @@
     const json = stringify(args ?? {}, plain) ?? "null";
     const error = new Error(); // made here, so that its stack shows the line that called
     host.request(kind, ++last, name, json, error.stack ?? "");
-    return new Promise((resolve, reject) => waiting.set(last, (value, problem) => {
-      error.message = problem;
-      try { problem ? reject(error) : resolve(parseExact(value)); } catch (thrown) { reject(thrown); }
+    const promise = new Promise((resolve, reject) => waiting.set(last, (value, problem) => {
+      try {
+        if (problem) throw Object.defineProperty(error, "message", { value: problem, writable: true });
+        const result = parseExact(value);
+        if (Object(result) === result) results.add(result);
+        resolve(result);
+      } catch (thrown) { reject(thrown); }
     }));
+    return Object.setPrototypeOf(promise, pending);
   };
 
   /** @type {(id: string, args?: object, options?: {raw?: boolean}) => Promise<any>} */
   const call = (id, args, options) => request(options?.raw ? "raw" : "call", id, args);
 
   /**
-   * An object that has every name, so that the parent can say what is wrong with one.
-   * @type {(server: string, member: (name: string) => unknown) => object}
+   * An object that has every name, so that the parent can say what is wrong with one. As JSON, it is the real ones.
+   * @type {(server: string, target: object, member: (name: string) => unknown) => object}
    */
-  const namespace = (server, member) => new Proxy({}, {
-    get: (target, name) => typeof name === "symbol" || name === "then" || name === "toJSON" || name in target ? target[name] : member(name),
-    has: (_, name) => parse(host.names(server)).includes(name),
-    ownKeys: () => parse(host.names(server)),
-    getOwnPropertyDescriptor: () => ({ enumerable: true, configurable: true }),
-  });
+  const namespace = (server, target, member) => {
+    const names = () => parse(host.names(server));
+    return new Proxy(target, {
+      get: (_, name) => name === "toJSON" ? names : typeof name === "symbol" || name === "then" || name in {} ? {}[name] : member(name),
+      has: (_, name) => names().includes(name),
+      ownKeys: names,
+      getOwnPropertyDescriptor: () => ({ enumerable: true, configurable: true }),
+      getPrototypeOf: () => Object.prototype,
+    });
+  };
+
+  /** @type {(id: string) => Function} */
+  const caller = (id) => (args, options) => call(id, args, options);
+
+  /** @type {(thrown: unknown, unhandled?: boolean) => void} */
+  const fail = (thrown, unhandled = false) => host.fail(show(thrown), thrown instanceof Error ? String(thrown.stack) : "", unhandled);
+
+  /** Promises that were rejected and have no handler. @type {Set<Promise<unknown>>} */
+  const unhandled = new Set();
 
   Object.assign(globalThis, {
     call,
-    tools: namespace("", (server) => namespace(server, (tool) => (args, options) => call(server + "/" + tool, args, options))),
+    // A server can be called too, for tools["server/tool"](args) and tools.server__tool(args).
+    tools: namespace("", {}, (server) => namespace(server, caller(server), (tool) => caller(server + "/" + tool))),
     /** @type {(cursor: string) => Promise<any>} */
     stored: (cursor) => request("stored", cursor),
-    console: { log, info: log, warn: log, error: log, debug: log, table: log, dir: log },
+    console: { log, info: log, warn: log, error: log, debug: log, trace: log, table: log, dir: log, group: log, groupEnd() {} },
     /** @type {(then: Function, delay?: number, ...args: unknown[]) => number} */
     setTimeout(then, delay, ...args) {
       waiting.set(++last, () => then(...args));
@@ -98,9 +129,15 @@
         }
         value === undefined ? host.finish() : host.finish(show(value));
       } catch (thrown) {
-        host.fail(show(thrown), thrown instanceof Error ? String(thrown.stack) : "");
+        fail(thrown);
       }
     },
+    /** @this {Promise<unknown>} */
+    unhandled() { unhandled.add(this); },
+    /** @this {Promise<unknown>} */
+    handled() { unhandled.delete(this); },
+    /** Fails a script that has ended with a rejection that nothing handled. */
+    sweep() { unhandled.values().next().value?.catch((thrown) => fail(thrown, true)); },
     /** @type {(number: number, value?: string, problem?: string) => void} */
     settle(number, value, problem) {
       const then = waiting.get(number);

@@ -23,8 +23,70 @@
     return Object.fromEntries(structuredClone(Object.entries(value)));
   };
 
+  /** @type {(reference: string, base: string) => string} */
+  const parseURL = globalThis.host_parseURL;
+  delete globalThis.host_parseURL;
+
+  /** @type {(text: string) => string} */
+  const decodeField = (text) => { try { return decodeURIComponent(text.replaceAll("+", " ")); } catch { return text; } };
+
+  class URLSearchParams {
+    /** @type {string[][]} */
+    #pairs;
+    /** @param {string | Iterable<string[]> | Record<string, unknown>} from */
+    constructor(from = "") {
+      this.#pairs = typeof from === "string"
+        ? from.replace(/^\?/, "").split("&").filter(Boolean).map((pair) => pair.match(/([^=]*)=?(.*)/s).slice(1).map(decodeField))
+        : Array.from(Symbol.iterator in from ? from : Object.entries(from), (pair) => pair.map(String));
+    }
+    /** @param {string} name */
+    getAll(name) { return this.#pairs.filter(([key]) => key === name).map(([, value]) => value); }
+    /** @param {string} name */
+    get(name) { return this.getAll(name)[0] ?? null; }
+    /** @param {string} name */
+    has(name) { return this.get(name) !== null; }
+    /** @param {string} name */
+    delete(name) { this.#pairs = this.#pairs.filter(([key]) => key !== name); }
+    /** @type {(name: string, value: unknown) => void} */
+    append(name, value) { this.#pairs.push([name, String(value)]); }
+    /** @type {(name: string, value: unknown) => void} */
+    set(name, value) { this.delete(name); this.append(name, value); }
+    entries() { return this.#pairs.values(); }
+    [Symbol.iterator]() { return this.entries(); }
+    toString() { return this.#pairs.map((pair) => pair.map(encodeURIComponent).join("=")).join("&").replaceAll("%20", "+"); }
+  }
+
+  /** For taking a URL apart. Its parts cannot be changed. */
+  class URL {
+    /** @type {(reference: string, base?: string)} */
+    constructor(reference, base = "") {
+      const parts = JSON.parse(parseURL(String(reference), String(base)));
+      if (!parts) throw new TypeError("Invalid URL: " + reference);
+      const [scheme, username, password, host, pathname, query, fragment] = parts;
+      const [, hostname, port = ""] = host.match(/^(.*?)(?::(\d*))?$/);
+      const protocol = scheme + ":", search = query && "?" + query, hash = fragment && "#" + fragment;
+      const user = username && username + (password && ":" + password) + "@";
+      const href = protocol + (pathname[0] === "/" ? "//" : "") + user + host + pathname + search + hash;
+      const searchParams = new URLSearchParams(query);
+      searchParams.delete = searchParams.append = () => { throw new TypeError("a URL is read-only here: copy its searchParams"); };
+      const all = { href, origin: protocol + "//" + host, protocol, username, password, host, hostname, port, pathname, search, searchParams, hash };
+      for (const [name, value] of Object.entries(all)) {
+        Object.defineProperty(this, name, { get: () => value, set() { throw new TypeError("a URL is read-only here"); } });
+      }
+    }
+    toString() { return this.href; }
+    toJSON() { return this.href; }
+  }
+
+  const began = Date.now();
+
   Object.assign(globalThis, {
     structuredClone,
+    URL,
+    URLSearchParams,
+    performance: { now: () => Date.now() - began },
+    /** @type {(then: () => void) => void} */
+    queueMicrotask: (then) => void Promise.resolve().then(then),
     /** @type {(binary: string) => string} */
     btoa: (binary) => toBytes(String(binary)).toBase64(),
     /** @type {(base64: string) => string} */
