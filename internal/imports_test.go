@@ -24,7 +24,7 @@ var rows = [][]string{
 	{"upstream", "search", "clients", "httpserve"},
 	{"slim", "shape", "arguments", "embed", "login", "worker", "edit", "wrap"},
 	{"store"},
-	{"catalog", "config", "tokens", "protocol"},
+	{"catalog", "config", "tokens", "protocol", "table"},
 	{"home", "safetext", "rawjson", "version"},
 }
 

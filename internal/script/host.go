@@ -73,7 +73,7 @@ func (h RoadHost) Resolve(ctx context.Context, id string) (*catalog.Tool, error)
 // Call implements Host.
 func (h RoadHost) Call(ctx context.Context, tool *catalog.Tool, args rawjson.Value) (rawjson.Value, error) {
 	readOnly := h.Road.Config.Scripts == config.ScriptsReadOnly
-	return h.Road.Call(ctx, dispatch.Call{Caller: h.Caller, Route: h.Route, Tool: tool.ID(), Args: args, ReadOnly: readOnly})
+	return h.Road.Call(ctx, dispatch.Call{Caller: offTheClock(ctx, h.Caller), Route: h.Route, Tool: tool.ID(), Args: args, ReadOnly: readOnly})
 }
 
 // Stored implements Host.

@@ -31,7 +31,7 @@ const MaxSource = 4 << 20
 func Run(ctx context.Context, cfg *config.Config, host Host, code string) *Outcome {
 	r := &run{cfg: cfg, host: host, Outcome: Outcome{code: tidy(code)}}
 	timeout := fmt.Errorf("the script timed out: it passed its time limit of %v s (scriptTimeoutSeconds)", cfg.ScriptTimeoutSeconds)
-	ctx, cancel := context.WithTimeoutCause(ctx, config.Seconds(cfg.ScriptTimeoutSeconds), timeout)
+	ctx, cancel := withClock(ctx, config.Seconds(cfg.ScriptTimeoutSeconds), timeout)
 	err := r.serve(ctx)
 	cancel()
 	r.requests.Wait()
