@@ -7,6 +7,7 @@ import (
 	"maps"
 	"net/http"
 	"net/url"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -79,6 +80,29 @@ func newCallers(ctx context.Context, cfg config.HTTP) (*callers, error) {
 	}
 	c.verifier = provider.Verifier(&oidc.Config{ClientID: c.audience})
 	return c, nil
+}
+
+// HideTokens takes the variables that hold callers' tokens out of the process's
+// environment, which every server would inherit, and returns settings that no
+// longer need them. Call it before any server starts.
+func HideTokens(cfg config.HTTP) config.HTTP {
+	written := cfg.Tokens
+	cfg.Tokens = maps.Clone(written)
+	for name, text := range written {
+		var expander config.Expander
+		if token := expander.Expand(text); len(expander.Missing) == 0 { // else Serve names the variable
+			cfg.Tokens[name] = config.Literal(token)
+		}
+	}
+	for _, entry := range os.Environ() {
+		variable, value, _ := strings.Cut(entry, "=")
+		for name, text := range written {
+			if strings.Contains(text, variable) && cfg.Tokens[name] == config.Literal(value) {
+				_ = os.Unsetenv(variable) // it fails only on a name that cannot be set
+			}
+		}
+	}
+	return cfg
 }
 
 func (c *callers) require(next http.Handler) http.Handler {

@@ -7,6 +7,7 @@ import (
 	"encoding/base64"
 	"fmt"
 	"net/http/httptest"
+	"os"
 	"testing"
 	"time"
 
@@ -30,6 +31,18 @@ func TestTokens(t *testing.T) {
 
 	open := newFace(t, config.HTTP{}, true)
 	wantText(t, open.want(200, "POST /mcp", nil, "Authorization: Bearer any").Body.String(), "caller= token= ")
+}
+
+func TestHiddenTokensStillWork(t *testing.T) {
+	t.Setenv("ANN_TOKEN", "a${b}")
+	t.Setenv("TEAM", "red")
+	cfg := HideTokens(config.HTTP{Tokens: map[string]string{"ann": "${env:ANN_TOKEN}", "bob": "${TEAM}-secret"}})
+	if os.Getenv("ANN_TOKEN") != "" || os.Getenv("TEAM") != "red" {
+		t.Errorf("the environment has %q and %q", os.Getenv("ANN_TOKEN"), os.Getenv("TEAM"))
+	}
+	f := newFace(t, cfg, true)
+	f.want(200, "POST /mcp", nil, "Authorization: Bearer a${b}")
+	f.want(200, "POST /mcp", nil, "Authorization: Bearer red-secret")
 }
 
 func TestOIDC(t *testing.T) {

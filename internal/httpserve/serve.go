@@ -1,9 +1,10 @@
 // Package httpserve is all of serve --http that is not MCP: who may call, how
 // much, and what an operator sees.
 //
-// Every request passes the Host and Origin checks. One for /mcp then needs a
-// bearer token if any is configured, must be within its caller's rate and the
-// body limit, and reaches the MCP handler without its Authorization header.
+// Every request but a health probe passes the Host and Origin checks. One for
+// /mcp then needs a bearer token if any is configured, must be within its
+// caller's rate and the body limit, and reaches the MCP handler without its
+// Authorization header.
 // Only a loopback address is served without tokens.
 package httpserve
 
@@ -108,13 +109,16 @@ func newHandler(ctx context.Context, opts Options, loopback bool) (http.Handler,
 	mux.Handle(mcpPath, mcp)
 	mux.Handle(mcpPath+"/{$}", mcp)
 	mux.Handle("GET /metrics", callers.require(metrics))
-	mux.HandleFunc("GET /health", health)
-	mux.HandleFunc("GET /healthz", health)
 	if opts.Config.OIDCIssuer != "" {
 		mux.HandleFunc(metadataPath, callers.serveMetadata)
 		mux.HandleFunc(metadataPath+"/", callers.serveMetadata)
 	}
-	return metrics.count(origins.require(mux)), nil
+	// A load balancer's probe may name any host, or none.
+	outer := http.NewServeMux()
+	outer.HandleFunc("GET /health", health)
+	outer.HandleFunc("GET /healthz", health)
+	outer.Handle("/", origins.require(mux))
+	return metrics.count(outer), nil
 }
 
 // health says that the process takes requests. A failed server or store does

@@ -110,7 +110,8 @@ func TestHostAndOrigin(t *testing.T) {
 
 	cfg.Tokens = map[string]string{"ann": "secret"}
 	f = newFace(t, cfg, false)
-	f.want(200, "GET /healthz", nil, "Host: 192.0.2.1:8080")
+	f.want(200, "GET /healthz", nil, "Host: balancer.test")
+	f.want(200, "POST /mcp", nil, "Host: 192.0.2.1:8080", "Authorization: Bearer secret")
 	f.want(403, "POST /mcp", nil, "Host: evil.example.com", "Authorization: Bearer secret")
 	preflight := f.want(204, "OPTIONS /mcp", nil, "Origin: https://app.example.com", "Access-Control-Request-Headers: authorization")
 	wantText(t, fmt.Sprint(preflight.Header()), "Allow-Origin:[https://app.example.com]", "Allow-Headers:[authorization]")
