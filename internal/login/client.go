@@ -19,6 +19,7 @@ import (
 	"io"
 	"net/http"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"sync"
 
@@ -67,6 +68,9 @@ type transport struct {
 
 func newTransport(server *config.Expanded, dirs home.Dirs) *transport {
 	t := &transport{secrets: &secrets{}, server: server, needed: NeededError{Server: server.Name}}
+	if file, err := filepath.Abs(server.File); err == nil && server.File != "" && file != dirs.ConfigFile() {
+		t.needed.Config = file
+	}
 	if u, err := url.Parse(server.URL); err == nil && u.Host != "" && (u.Scheme == "http" || u.Scheme == "https") {
 		t.url = u
 		t.endpoint = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path, RawPath: u.RawPath}).String()
