@@ -83,7 +83,7 @@ func elicit(ctx context.Context, peer upstream.Peer, question string) (bool, err
 		{Name: "requestedSchema", Value: rawjson.Value(`{"type":"object","properties":{}}`)},
 	}.JSON()
 	if lacking := peer.Declared().Lacks(method, params); lacking != "" {
-		return false, fmt.Errorf("the client does not support %s", lacking)
+		return false, fmt.Errorf("the client does not support %s. The user can run it with `scrimp call`, or drop the rule", lacking)
 	}
 	answer, err := upstream.AskOne(ctx, peer, method, params)
 	return rawjson.AsObject(answer).Text("action") == "accept", err

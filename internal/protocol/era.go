@@ -73,6 +73,15 @@ func (d Declared) Lacks(method string, params rawjson.Value) string {
 	return ""
 }
 
+// WithoutTasks returns a client's or a server's capabilities less tasks, which scrimp does not bridge.
+func WithoutTasks(capabilities rawjson.Object) rawjson.Object {
+	const tasks = "io.modelcontextprotocol/tasks"
+	if extensions := capabilities.Object("extensions"); extensions.Has(tasks) {
+		capabilities = capabilities.With("extensions", extensions.Without(tasks).JSON())
+	}
+	return capabilities.Without("tasks")
+}
+
 var logLevels = []string{"debug", "info", "notice", "warning", "error", "critical", "alert", "emergency"}
 
 // IsLogLevel reports whether level is one of the eight.

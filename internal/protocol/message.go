@@ -24,6 +24,14 @@ type Message struct {
 // IsRequest reports whether the message expects a response.
 func (m *Message) IsRequest() bool { return m.Method != "" && m.ID != nil }
 
+// IDKey is the same for each spelling of an id or a progress token.
+func IDKey(id rawjson.Value) string {
+	if text, ok := rawjson.Unquote(id); ok {
+		return `"` + text
+	}
+	return string(id)
+}
+
 // Error is a JSON-RPC error object.
 type Error struct {
 	Code    int           `json:"code"`
@@ -32,6 +40,9 @@ type Error struct {
 }
 
 func (e *Error) Error() string { return e.Message }
+
+// IsForClient reports whether the code is one that MCP defines for a client to act on.
+func (e *Error) IsForClient() bool { return -32099 <= e.Code && e.Code <= CodeHeaderMismatch }
 
 // Errorf builds an error with no data.
 func Errorf(code int, format string, args ...any) *Error {

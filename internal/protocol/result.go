@@ -48,7 +48,7 @@ func (r ToolResult) Whole() rawjson.Value {
 		return v
 	}
 	text := r.AllText()
-	if data := bytes.TrimSpace([]byte(text)); rawjson.Valid(data) {
+	if data := bytes.TrimSpace([]byte(strings.TrimPrefix(text, "\ufeff"))); rawjson.Valid(data) {
 		return data
 	}
 	return rawjson.Quote(text)

@@ -82,7 +82,9 @@ func New(cfg *config.Config, catalogs []*catalog.Catalog, opts Options) *Surface
 	return s
 }
 
-// Lookup returns what a listed name stands for.
+// Lookup returns what a listed name stands for. In the gateway the search and
+// the generic calls are always there: a client may hold a list from before the
+// last catalog came.
 func (s *Surface) Lookup(name string) (Listed, bool) {
 	listed, ok := s.listed[name]
 	return listed, ok
@@ -162,6 +164,9 @@ func (s *Surface) layOutGateway(opts Options) {
 		for _, tool := range server.toList(opts.Cache) {
 			owners, tools = append(owners, server), append(tools, tool)
 		}
+	}
+	for _, name := range []string{SearchTools, CallRead, CallWrite} {
+		s.listed[name] = Listed{Own: name}
 	}
 	if searched {
 		s.listOwn(SearchTools, searchTools(s.Reachable()))

@@ -153,9 +153,9 @@ func (c *conn) register(call *call, params rawjson.Object) rawjson.Object {
 	call.id = c.lastID
 	c.calls[call.id] = call
 	if call.clientToken != nil {
-		if call.serverToken = idKey(call.clientToken); c.byToken[call.serverToken] != nil {
+		if call.serverToken = protocol.IDKey(call.clientToken); c.byToken[call.serverToken] != nil {
 			token := rawjson.Quote("scrimp-" + strconv.Itoa(call.id))
-			call.serverToken, params = idKey(token), protocol.WithMeta(params, "progressToken", token)
+			call.serverToken, params = protocol.IDKey(token), protocol.WithMeta(params, "progressToken", token)
 		}
 		c.byToken[call.serverToken] = call
 	}
@@ -167,14 +167,6 @@ func (c *conn) unregister(call *call) {
 	defer c.mu.Unlock()
 	delete(c.calls, call.id)
 	delete(c.byToken, call.serverToken)
-}
-
-// idKey is the same for each spelling of an id or token.
-func idKey(id rawjson.Value) string {
-	if text, ok := rawjson.Unquote(id); ok {
-		return `"` + text
-	}
-	return string(id)
 }
 
 // pending returns the call that has this id, or nil. Some servers send a number back as a string.

@@ -84,16 +84,12 @@ func (l *link) dial(ctx context.Context, declared protocol.Declared) (*conn, err
 	return c, err
 }
 
-// passable returns the client's capabilities that scrimp can honour. It does not bridge tasks.
+// passable returns the client's capabilities that scrimp can honour.
 func (l *link) passable(capabilities rawjson.Object) rawjson.Object {
-	const tasks = "io.modelcontextprotocol/tasks"
-	if extensions := capabilities.Object("extensions"); extensions.Has(tasks) {
-		capabilities = capabilities.With("extensions", extensions.Without(tasks).JSON())
-	}
 	if l.owner == nil {
 		capabilities = capabilities.Without("roots")
 	}
-	return capabilities.Without("tasks")
+	return protocol.WithoutTasks(capabilities)
 }
 
 func (c *conn) greet(ctx context.Context, greet func(*conn, context.Context) (*greeting, error)) error {
@@ -197,7 +193,7 @@ func (c *conn) initialize(ctx context.Context) (*greeting, error) {
 
 func (c *conn) discover(ctx context.Context) (*greeting, error) {
 	names := func(versions []rawjson.Value) bool {
-		return slices.ContainsFunc(versions, func(v rawjson.Value) bool { return idKey(v) == `"`+protocol.Modern })
+		return slices.ContainsFunc(versions, func(v rawjson.Value) bool { return protocol.IDKey(v) == `"`+protocol.Modern })
 	}
 	params := modernParams(nil, protocol.Declared{Capabilities: c.declared.Capabilities})
 	raw, err := c.roundTrip(ctx, "server/discover", params, &call{})

@@ -89,14 +89,14 @@ func (c *conn) serveNotification(m *protocol.Message, parent *call) {
 	switch m.Method {
 	case "notifications/progress":
 		c.mu.Lock()
-		call := c.byToken[idKey(params.Get("progressToken"))]
+		call := c.byToken[protocol.IDKey(params.Get("progressToken"))]
 		c.mu.Unlock()
 		if call != nil && call.visit != nil {
 			call.visit.peer.Notify(m.Method, params.With("progressToken", call.clientToken).JSON())
 		}
 	case "notifications/cancelled":
 		c.mu.Lock()
-		cancel := c.asks[idKey(params.Get("requestId"))]
+		cancel := c.asks[protocol.IDKey(params.Get("requestId"))]
 		c.mu.Unlock()
 		if cancel != nil {
 			cancel()
@@ -130,7 +130,7 @@ func (c *conn) visitOf(parent *call) *visit {
 // serveRequest answers a legacy server's request, by asking the client.
 func (c *conn) serveRequest(m *protocol.Message, parent *call) {
 	ctx, cancel := context.WithCancel(c.ctx)
-	key, answered := idKey(m.ID), func() {}
+	key, answered := protocol.IDKey(m.ID), func() {}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if len(c.asks) >= maxAsks || c.asks[key] != nil {

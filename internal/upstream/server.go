@@ -13,7 +13,7 @@ import (
 )
 
 // retryAfter is how long a server that gave no catalog is left alone by Warm.
-const retryAfter = 30 * time.Second
+const retryAfter = 10 * time.Second
 
 // Server is one configured server and what is known of it.
 type Server struct {

@@ -1,0 +1,124 @@
+package gateway
+
+import (
+	"context"
+	"io"
+	"mime"
+	"net/http"
+
+	"scrimp/internal/httpserve"
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+)
+
+// Handler returns the Streamable HTTP endpoint, for both eras. It expects
+// httpserve in front of it. Idle sessions are closed until ctx ends.
+func (g *Gateway) Handler(ctx context.Context) http.Handler {
+	h := &httpFace{g: g, sessions: map[sessionKey]*httpSession{}}
+	go h.sweep(ctx)
+	return h
+}
+
+func (h *httpFace) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	switch named := r.Header.Get(protocol.HeaderSession) != ""; {
+	case r.Method == http.MethodPost:
+		h.post(w, r)
+	case r.Method == http.MethodGet && named:
+		if s := h.legacySession(w, r, nil); s != nil {
+			defer h.release(s)
+			s.standing.serve(w, r, s.session)
+		}
+	case r.Method == http.MethodDelete && named:
+		if s := h.legacySession(w, r, nil); s != nil {
+			h.remove(s)
+			w.WriteHeader(http.StatusNoContent)
+		}
+	default:
+		w.Header().Set("Allow", http.MethodPost)
+		refuse(w, http.StatusMethodNotAllowed, nil, protocol.Errorf(protocol.CodeInvalidRequest, "send MCP messages by POST"))
+	}
+}
+
+func (h *httpFace) post(w http.ResponseWriter, r *http.Request) {
+	// A web page can send any other type without the browser asking first.
+	if kind, _, _ := mime.ParseMediaType(r.Header.Get("Content-Type")); kind != "application/json" {
+		refuse(w, http.StatusUnsupportedMediaType, nil, protocol.Errorf(protocol.CodeInvalidRequest, "the Content-Type must be application/json"))
+		return
+	}
+	body, err := io.ReadAll(r.Body)
+	if err != nil {
+		refuse(w, http.StatusBadRequest, nil, protocol.Errorf(protocol.CodeParse, "the request's body broke off"))
+		return
+	}
+	if items := parseBatch(body); len(items) > 0 {
+		h.postBatch(w, r, items)
+		return
+	}
+	m, fault := protocol.Parse(body)
+	switch {
+	case fault != nil:
+		refuse(w, http.StatusBadRequest, m.ID, fault)
+	case m.IsRequest():
+		h.postRequest(w, r, m)
+	case r.Header.Get(protocol.HeaderVersion) == protocol.Modern: // that era has none that the gateway acts on
+		w.WriteHeader(http.StatusAccepted)
+	default:
+		if s := h.legacySession(w, r, nil); s != nil {
+			defer h.release(s)
+			s.receive(m, s.out)
+			w.WriteHeader(http.StatusAccepted)
+		}
+	}
+}
+
+func (h *httpFace) postRequest(w http.ResponseWriter, r *http.Request, m *protocol.Message) {
+	out := newStream()
+	x, fault := newExchange(m, out)
+	if fault = h.checkHeaders(r, m, x, fault); fault != nil {
+		refuse(w, http.StatusBadRequest, m.ID, fault)
+		return
+	}
+	var s *httpSession
+	switch caller := httpserve.Caller(r); {
+	case x.modern():
+		s = h.session(w, modernKey(caller, x), m.ID)
+	case m.Method == "initialize":
+		if s = h.session(w, newLegacyKey(caller), m.ID); s != nil {
+			w.Header().Set(protocol.HeaderSession, s.key.name)
+		}
+	default:
+		s = h.legacySession(w, r, m.ID)
+	}
+	if s == nil {
+		return
+	}
+	defer h.release(s)
+	out.modern = x.modern()
+	s.begin(x)
+	// Only in the modern era does a closed stream mean that the request is cancelled.
+	if answered := out.serve(w, r, nil); !answered && x.modern() {
+		x.cancel()
+	}
+}
+
+func (h *httpFace) postBatch(w http.ResponseWriter, r *http.Request, items []rawjson.Value) {
+	s := h.legacySession(w, r, nil)
+	if s == nil {
+		return
+	}
+	defer h.release(s)
+	out := newStream()
+	wait := s.receiveBatch(items, out)
+	go func() { out.put(event{data: wait(), last: true}) }()
+	out.serve(w, r, nil)
+}
+
+func refuse(w http.ResponseWriter, status int, id rawjson.Value, fault *protocol.Error) {
+	writeJSON(w, status, (&protocol.Message{ID: id, Error: fault}).Bytes())
+}
+
+func writeJSON(w http.ResponseWriter, status int, body []byte) {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(body) // the client has gone
+}

@@ -1,0 +1,133 @@
+package gateway
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"net/http"
+	"sync"
+	"time"
+
+	"scrimp/internal/httpserve"
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/store"
+)
+
+// httpFace is the gateway over HTTP, where sessions outlive connections.
+type httpFace struct {
+	g        *Gateway
+	mu       sync.Mutex
+	sessions map[sessionKey]*httpSession
+}
+
+// sessionKey tells one client's servers from another's. A legacy client has the
+// name that it was given. A modern one has no session, and is known by all
+// that it says of itself.
+type sessionKey struct {
+	caller, name string
+	modern       bool
+	// budget is the session's id in the store, where the client names no conversation.
+	budget string
+}
+
+type httpSession struct {
+	*session
+	key      sessionKey
+	standing *standingStream
+	// busy counts the HTTP requests under way, and idleSince is when the last one ended.
+	busy      int
+	idleSince time.Time
+}
+
+func digest(parts ...string) string {
+	return fmt.Sprintf("%.8x", sha256.Sum256(fmt.Appendf(nil, "%q", parts)))
+}
+
+func legacyKey(caller, name string) sessionKey {
+	return sessionKey{caller: caller, name: name, budget: digest(name)} // the name is a credential
+}
+
+func newLegacyKey(caller string) sessionKey { return legacyKey(caller, rand.Text()) }
+
+// modernKey is the same on every replica, and so is the budget.
+func modernKey(caller string, x *exchange) sessionKey {
+	name := digest(x.conversation, x.clientName, string(x.declared.Capabilities.JSON()))
+	return sessionKey{caller: caller, name: name, modern: true, budget: digest(caller, x.clientName)}
+}
+
+// session returns the session of a key, and opens it if need be. It must be
+// released. With too many open, it refuses the request and returns nil.
+func (h *httpFace) session(w http.ResponseWriter, key sessionKey, id rawjson.Value) *httpSession {
+	s := h.acquire(key, true)
+	if s == nil {
+		w.Header().Set("Retry-After", "60")
+		refuse(w, http.StatusServiceUnavailable, id, protocol.Errorf(protocol.CodeInternal,
+			`%d sessions are open: close one, or raise "maxSessions" under "http" in the gateway's config`, h.g.cfg.HTTP.MaxSessions))
+	}
+	return s
+}
+
+// legacySession is session for the one that a request names. Another caller's is as unknown as a forged one.
+func (h *httpFace) legacySession(w http.ResponseWriter, r *http.Request, id rawjson.Value) *httpSession {
+	name := r.Header.Get(protocol.HeaderSession)
+	if name == "" {
+		refuse(w, http.StatusBadRequest, id, protocol.Errorf(protocol.CodeInvalidRequest, "the %s header is missing: send initialize first", protocol.HeaderSession))
+		return nil
+	}
+	s := h.acquire(legacyKey(httpserve.Caller(r), name), false)
+	if s == nil {
+		refuse(w, http.StatusNotFound, id, protocol.Errorf(protocol.CodeInvalidRequest, "the session is unknown or has expired: send initialize again"))
+	}
+	return s
+}
+
+func (h *httpFace) acquire(key sessionKey, open bool) *httpSession {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s := h.sessions[key]
+	if s == nil {
+		if !open || len(h.sessions) >= h.g.cfg.HTTP.MaxSessions {
+			return nil
+		}
+		s = &httpSession{key: key, standing: &standingStream{}}
+		s.session = h.g.newSession(store.Session{Caller: key.caller, ID: key.budget}, s.standing)
+		h.sessions[key] = s
+	}
+	s.busy++
+	return s
+}
+
+func (h *httpFace) release(s *httpSession) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s.busy, s.idleSince = s.busy-1, time.Now()
+}
+
+func (h *httpFace) remove(s *httpSession) {
+	h.mu.Lock()
+	delete(h.sessions, s.key)
+	h.mu.Unlock()
+	s.close()
+}
+
+// sweep closes the sessions that are idle for as long as resets a budget.
+func (h *httpFace) sweep(ctx context.Context) {
+	limit := time.Duration(min(h.g.cfg.SessionIdleMinutes, 1e6)) * time.Minute
+	for ticks := time.Tick(10 * time.Second); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-ticks:
+		}
+		h.mu.Lock()
+		for key, s := range h.sessions {
+			if s.busy == 0 && time.Since(s.idleSince) > limit {
+				delete(h.sessions, key)
+				s.close()
+			}
+		}
+		h.mu.Unlock()
+	}
+}

@@ -1,0 +1,166 @@
+package gateway
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/surface"
+)
+
+// qualifiedScheme starts a URI that names its server: scrimp://SERVER/ and then the server's own URI.
+const qualifiedScheme = "scrimp://"
+
+// library is the servers' prompts and resources, under names that cannot collide.
+// A prompt is server__name. A URI stays as it is, so that links to it work,
+// unless it could also be another server's.
+type library struct {
+	prompts, resources, templates []rawjson.Value
+
+	promptOf map[string]surface.Pair
+	shelves  []*shelf
+}
+
+// shelf is the URIs of one server.
+type shelf struct {
+	server string
+	uris   []string // of its resources, sorted
+	stems  []string // of its templates, up to the first variable, sorted
+}
+
+// newLibrary lists what the catalogs hold. With one server that is fronted
+// alone, every name stays.
+func newLibrary(catalogs []*catalog.Catalog, only bool) *library {
+	l := &library{promptOf: map[string]surface.Pair{}}
+	if only {
+		for _, c := range catalogs {
+			l.prompts, l.resources, l.templates = c.Prompts, c.Resources, c.Templates
+		}
+		return l
+	}
+	l.addPrompts(catalogs)
+	catalogs = slices.DeleteFunc(slices.Clone(catalogs), func(c *catalog.Catalog) bool { return !c.Offers("resources") })
+	for _, c := range catalogs {
+		s := &shelf{server: c.Server}
+		for _, raw := range c.Resources {
+			s.uris = append(s.uris, rawjson.AsObject(raw).Text("uri"))
+		}
+		for _, raw := range c.Templates {
+			s.stems = append(s.stems, stem(rawjson.AsObject(raw).Text("uriTemplate")))
+		}
+		slices.Sort(s.uris)
+		slices.Sort(s.stems)
+		l.shelves = append(l.shelves, s)
+	}
+	for _, c := range catalogs {
+		l.resources = l.appendEntries(l.resources, c.Server, c.Resources, "uri", (*shelf).lists)
+		l.templates = l.appendEntries(l.templates, c.Server, c.Templates, "uriTemplate", func(other *shelf, template string) bool {
+			return anyStartsWith(other.uris, stem(template)) || anyStartsWith(other.stems, stem(template))
+		})
+	}
+	return l
+}
+
+func (l *library) addPrompts(catalogs []*catalog.Catalog) {
+	var pairs []surface.Pair
+	var entries []rawjson.Object
+	for _, c := range catalogs {
+		for _, raw := range c.Prompts {
+			if entry := rawjson.AsObject(raw); entry.Text("name") != "" {
+				pairs, entries = append(pairs, surface.Pair{Server: c.Server, Name: entry.Text("name")}), append(entries, entry)
+			}
+		}
+	}
+	for i, name := range surface.Names(pairs) {
+		l.prompts, l.promptOf[name] = append(l.prompts, entries[i].With("name", rawjson.Quote(name)).JSON()), pairs[i]
+	}
+}
+
+// appendEntries lists a server's resources or templates. One without a URI
+// would have a client refuse the whole list.
+func (l *library) appendEntries(list []rawjson.Value, server string, entries []rawjson.Value, key string, clashes func(other *shelf, uri string) bool) []rawjson.Value {
+	for _, raw := range entries {
+		entry := rawjson.AsObject(raw)
+		uri := entry.Text(key)
+		if uri == "" {
+			continue
+		}
+		if strings.HasPrefix(uri, qualifiedScheme) || slices.ContainsFunc(l.shelves, func(s *shelf) bool { return s.server != server && clashes(s, uri) }) {
+			raw = entry.With(key, rawjson.Quote(qualifier(server)+uri)).JSON()
+		}
+		list = append(list, raw)
+	}
+	return list
+}
+
+func qualifier(server string) string { return qualifiedScheme + url.PathEscape(server) + "/" }
+
+// unqualify splits a URI that names its server.
+func unqualify(uri string) (server, own string, ok bool) {
+	rest, qualified := strings.CutPrefix(uri, qualifiedScheme)
+	server, own, ok = strings.Cut(rest, "/")
+	server, err := url.PathUnescape(server)
+	return server, own, qualified && ok && err == nil
+}
+
+func stem(template string) string {
+	literal, _, _ := strings.Cut(template, "{")
+	return literal
+}
+
+func anyStartsWith(sorted []string, prefix string) bool {
+	i, _ := slices.BinarySearch(sorted, prefix)
+	return i < len(sorted) && strings.HasPrefix(sorted[i], prefix)
+}
+
+func (s *shelf) lists(uri string) bool {
+	_, found := slices.BinarySearch(s.uris, uri)
+	return found
+}
+
+// How well a URI fits a server. The length of a template's stem is added to fitsTemplate.
+const (
+	fitsAnything = iota
+	fitsScheme
+	fitsTemplate
+	fitsLink = 1 << 20
+	fitsList = 1 << 22
+)
+
+// owners returns the servers that a plain URI fits best. linker is the one
+// whose result last held a link to it, if any.
+func (l *library) owners(uri, linker string) []string {
+	var best []string
+	top := fitsAnything
+	for _, s := range l.shelves {
+		fit := s.fit(uri)
+		if s.server == linker {
+			fit += fitsLink
+		}
+		if fit > top {
+			best, top = nil, fit
+		}
+		if fit == top {
+			best = append(best, s.server)
+		}
+	}
+	return best
+}
+
+func (s *shelf) fit(uri string) int {
+	if s.lists(uri) {
+		return fitsList
+	}
+	fit := fitsAnything
+	if scheme, _, ok := strings.Cut(uri, ":"); ok && (anyStartsWith(s.uris, scheme+":") || anyStartsWith(s.stems, scheme+":")) {
+		fit = fitsScheme
+	}
+	for _, stem := range s.stems {
+		if strings.HasPrefix(uri, stem) {
+			fit = max(fit, fitsTemplate+len(stem))
+		}
+	}
+	return fit
+}

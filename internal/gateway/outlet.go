@@ -1,0 +1,101 @@
+package gateway
+
+import (
+	"bytes"
+	"sync"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+)
+
+// outlet carries messages to the client. Each request ends with a response or a drop.
+type outlet interface {
+	// send reports whether the way was still open.
+	send(*protocol.Message) bool
+	// drop ends a request that was cancelled.
+	drop()
+}
+
+// maxHeld is the most messages that a heldOutlet keeps back.
+const maxHeld = 1024
+
+// heldOutlet keeps messages back until the one that must come first is known.
+type heldOutlet struct {
+	outlet
+	mu       sync.Mutex
+	held     []*protocol.Message
+	released bool
+}
+
+func (h *heldOutlet) send(m *protocol.Message) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.released {
+		return h.outlet.send(m)
+	}
+	if len(h.held) < maxHeld {
+		h.held = append(h.held, m)
+	}
+	return true
+}
+
+func (h *heldOutlet) release(first *protocol.Message) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for _, m := range append([]*protocol.Message{first}, h.held...) {
+		h.outlet.send(m)
+	}
+	h.held, h.released = nil, true
+}
+
+// batchOutlet gathers the responses to a batch, which revision 2025-03-26 allows.
+type batchOutlet struct {
+	outlet
+	pending   sync.WaitGroup
+	mu        sync.Mutex
+	responses []rawjson.Value
+}
+
+func (b *batchOutlet) send(m *protocol.Message) bool {
+	if m.Method != "" {
+		return b.outlet.send(m)
+	}
+	defer b.pending.Done()
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.responses = append(b.responses, m.Bytes())
+	return true
+}
+
+func (b *batchOutlet) drop() { b.pending.Done() }
+
+// parseBatch returns the messages of a batch, or none if data is something else.
+func parseBatch(data []byte) []rawjson.Value {
+	items := rawjson.AsArray(bytes.TrimSpace(data))
+	if len(items) > maxInFlight {
+		return nil
+	}
+	return items
+}
+
+// receiveBatch starts on a batch. wait returns its responses as one array, or nil when there are none.
+func (s *session) receiveBatch(items []rawjson.Value, out outlet) (wait func() rawjson.Value) {
+	b := &batchOutlet{outlet: out}
+	for _, item := range items {
+		m, fault := protocol.Parse(item)
+		if fault != nil || m.IsRequest() {
+			b.pending.Add(1)
+		}
+		if fault != nil {
+			b.send(&protocol.Message{ID: m.ID, Error: fault})
+		} else {
+			s.receive(m, b)
+		}
+	}
+	return func() rawjson.Value {
+		if b.pending.Wait(); b.responses == nil {
+			return nil
+		}
+		return rawjson.Array(b.responses...)
+	}
+}

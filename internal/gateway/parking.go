@@ -1,0 +1,208 @@
+package gateway
+
+import (
+	"context"
+	"crypto/rand"
+	"crypto/sha256"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/upstream"
+)
+
+// A modern client cannot be sent a request. When a legacy server, a script or an
+// "ask" rule has a question, the work stays parked while the client gets
+// input_required. Its retry carries the answers and a random, single-use
+// requestState, and the same work goes on: nothing runs twice.
+const (
+	parkFor   = 15 * time.Minute
+	maxParked = 1024 // for each caller
+)
+
+// work is a request's handler. Its questions and progress go to peer.
+type work func(ctx context.Context, peer upstream.Peer) (rawjson.Value, error)
+
+// job is work that can outlive the request that began it. It is an upstream.Peer.
+type job struct {
+	first     *exchange
+	round     atomic.Pointer[exchange] // the open request; nil while parked
+	ctx       context.Context
+	cancel    context.CancelFunc
+	questions chan *question
+	done      chan struct{}
+	result    rawjson.Value
+	err       error
+
+	asked  *question // while parked
+	expiry *time.Timer
+}
+
+type question struct {
+	requests, answers rawjson.Object
+	answered          chan struct{}
+}
+
+// parking holds the parked jobs, by caller and requestState.
+type parking struct {
+	mu   sync.Mutex
+	jobs map[string]map[string]*job
+}
+
+// mayAsk runs work that may have questions for the client.
+func (x *exchange) mayAsk(ctx context.Context, run work) (rawjson.Value, error) {
+	if !x.modern() {
+		if x.params.Has("requestState") || x.params.Has("inputResponses") {
+			x.params = x.params.Without("requestState", "inputResponses")
+		}
+		return run(ctx, x)
+	}
+	// A state that is not parked here may be a modern server's own.
+	if j := x.session.g.parking.take(x.usage.Caller, x.params.Text("requestState"), x); j != nil {
+		return j.resume(ctx, x)
+	}
+	if can := x.declared.Capabilities; !can.Has("elicitation") && !can.Has("sampling") && !can.Has("roots") {
+		return run(ctx, x)
+	}
+	j := &job{first: x, questions: make(chan *question), done: make(chan struct{})}
+	j.ctx, j.cancel = context.WithCancel(x.session.ctx)
+	j.round.Store(x)
+	go func() {
+		defer close(j.done)
+		j.result, j.err = run(j.ctx, j)
+	}()
+	return j.await(ctx, x)
+}
+
+// await ends a round, with the job's outcome or its next question.
+func (j *job) await(ctx context.Context, x *exchange) (rawjson.Value, error) {
+	select {
+	case <-j.done:
+		j.cancel()
+		return j.result, j.err
+	case q := <-j.questions:
+		return j.park(x, q)
+	case <-ctx.Done():
+		j.cancel()
+		return nil, ctx.Err()
+	}
+}
+
+func (j *job) park(x *exchange, q *question) (rawjson.Value, error) {
+	j.round.Store(nil)
+	j.asked = q
+	state, ok := x.session.g.parking.put(x.usage.Caller, j)
+	if !ok {
+		j.cancel()
+		return nil, protocol.Errorf(protocol.CodeInternal, "%d requests are waiting for input already; answer some first", maxParked)
+	}
+	return rawjson.Object{
+		{Name: "resultType", Value: rawjson.Quote(protocol.InputRequired)},
+		{Name: "inputRequests", Value: q.requests.JSON()},
+		{Name: "requestState", Value: rawjson.Quote(state)},
+	}.JSON(), nil
+}
+
+// resume passes on a retry's answers, and asks again for those that it lacks.
+func (j *job) resume(ctx context.Context, x *exchange) (rawjson.Value, error) {
+	q, given := j.asked, x.params.Object("inputResponses")
+	var unanswered rawjson.Object
+	for _, m := range q.requests {
+		if answer := given.Get(m.Name); answer.Kind() == '{' {
+			q.answers = append(q.answers, rawjson.Member{Name: m.Name, Value: answer})
+		} else {
+			unanswered = append(unanswered, m)
+		}
+	}
+	if q.requests = unanswered; len(unanswered) > 0 {
+		return j.park(x, q)
+	}
+	j.round.Store(x)
+	close(q.answered)
+	return j.await(ctx, x)
+}
+
+// Declared implements upstream.Peer.
+func (j *job) Declared() protocol.Declared { return j.first.declared }
+
+// Ask implements upstream.Peer. Questions take turns, a round each.
+func (j *job) Ask(ctx context.Context, requests rawjson.Object) (rawjson.Object, error) {
+	q := &question{requests: requests, answered: make(chan struct{})}
+	for turn := j.questions; ; turn = nil {
+		select {
+		case turn <- q:
+		case <-q.answered:
+			return q.answers, nil
+		case <-j.ctx.Done():
+			return nil, errCannotAsk
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		}
+	}
+}
+
+// Notify implements upstream.Peer. Progress goes to the open round, under that round's token.
+func (j *job) Notify(method string, params rawjson.Value) {
+	x := j.round.Load()
+	if x == nil {
+		return
+	}
+	if method == "notifications/progress" && x != j.first {
+		token := x.meta.Get("progressToken")
+		if token == nil {
+			return
+		}
+		params = rawjson.AsObject(params).With("progressToken", token).JSON()
+	}
+	x.Notify(method, params)
+}
+
+func (p *parking) put(caller string, j *job) (state string, ok bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if len(p.jobs[caller]) >= maxParked {
+		return "", false
+	}
+	if p.jobs == nil {
+		p.jobs = map[string]map[string]*job{}
+	}
+	if p.jobs[caller] == nil {
+		p.jobs[caller] = map[string]*job{}
+	}
+	state = rand.Text()
+	p.jobs[caller][state] = j
+	j.expiry = time.AfterFunc(parkFor, func() {
+		if p.take(caller, state, j.first) != nil {
+			j.cancel()
+		}
+	})
+	return state, true
+}
+
+// take unparks a job, if retry repeats the request that began it.
+func (p *parking) take(caller, state string, retry *exchange) *job {
+	if state == "" {
+		return nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	j := p.jobs[caller][state]
+	if j == nil || j.first.fingerprint() != retry.fingerprint() {
+		return nil
+	}
+	j.expiry.Stop()
+	if delete(p.jobs[caller], state); len(p.jobs[caller]) == 0 {
+		delete(p.jobs, caller)
+	}
+	return j
+}
+
+// fingerprint is the same for a request and its retries, however the client orders and spells their JSON.
+func (x *exchange) fingerprint() [sha256.Size]byte {
+	name, _ := protocol.RequestName(x.method, x.params)
+	request := rawjson.Array(rawjson.Quote(x.method), rawjson.Quote(name), x.params.Object("arguments").JSON())
+	_ = request.Canonicalize(rawjson.Lenient) // else it stays as it is
+	return sha256.Sum256(request)
+}

@@ -1,0 +1,110 @@
+package gateway
+
+import (
+	"bytes"
+	"context"
+	"strings"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+	"scrimp/internal/upstream"
+)
+
+// place is a resource as its server knows it. The client knows it as qualifier + uri.
+type place struct {
+	server         *upstream.Server
+	uri, qualifier string
+}
+
+func (x *exchange) findResource(ctx context.Context, uri string) (place, error) {
+	s, g := x.session, x.session.g
+	switch {
+	case uri == "":
+		return place{}, invalidParams(`%s needs a "uri"`, x.method)
+	case g.only != nil:
+		return place{server: g.only, uri: uri}, nil
+	}
+	v := g.warmView(ctx, s)
+	if name, own, ok := unqualify(uri); ok && v.Server(name) != nil && v.Server(name).Catalog != nil {
+		return place{g.pool.Server(name), own, strings.TrimSuffix(uri, own)}, nil
+	}
+	owners := v.library().owners(uri, s.linker(uri))
+	if len(owners) == 1 {
+		return place{server: g.pool.Server(owners[0]), uri: uri}, nil
+	}
+	fault := protocol.Errorf(x.codeNoResource(), "there is no resource %q", safetext.Cut(uri, maxLabel))
+	if len(owners) > 1 {
+		fault.Message += " that is one server's alone; to ask one of " + strings.Join(owners, ", ") + ", put " + qualifier("SERVER") + " before it"
+	}
+	fault.Data = rawjson.Object{{Name: "uri", Value: rawjson.Quote(uri)}}.JSON()
+	return place{}, fault
+}
+
+func (x *exchange) codeNoResource() int {
+	if x.modern() {
+		return protocol.CodeInvalidParams
+	}
+	return protocol.CodeLegacyNoResource
+}
+
+func (x *exchange) readResource(ctx context.Context, peer upstream.Peer) (rawjson.Value, error) {
+	at, err := x.findResource(ctx, x.params.Text("uri"))
+	if err != nil {
+		return nil, err
+	}
+	raw, err := x.forward(ctx, at.server, x.params.With("uri", rawjson.Quote(at.uri)), peer)
+	if fault := upstream.Refusal(err); fault != nil && fault != protocol.ErrUnknownState &&
+		(fault.Code == protocol.CodeLegacyNoResource || fault.Code == protocol.CodeInvalidParams && speaksModern(at.server)) {
+		return nil, &protocol.Error{Code: x.codeNoResource(), Message: fault.Message, Data: fault.Data}
+	}
+	if err != nil || at.qualifier == "" || protocol.AsksForInput(raw) {
+		return raw, err
+	}
+	result := rawjson.AsObject(raw)
+	contents := result.Array("contents")
+	for i, item := range contents {
+		content := rawjson.AsObject(item)
+		contents[i] = content.With("uri", rawjson.Quote(at.qualifier+content.Text("uri"))).JSON()
+	}
+	return result.With("contents", rawjson.Array(contents...)).JSON(), nil
+}
+
+// Limits on the links that a session remembers: their number, and a URI's bytes.
+const (
+	maxLinks    = 4096
+	maxLinkSize = 2048
+)
+
+// links are the URIs that tools' results have named, each with its server.
+// They need be in no list. When newer is full, older is forgotten.
+type links struct{ newer, older map[string]string }
+
+func (s *session) noteLinks(server *upstream.Server, result rawjson.Value) {
+	if s.g.only != nil || !bytes.Contains(result, []byte(`"uri"`)) {
+		return
+	}
+	for _, raw := range rawjson.AsObject(result).Array("content") {
+		block := rawjson.AsObject(raw)
+		if block.Has("resource") {
+			block = block.Object("resource")
+		}
+		if uri := block.Text("uri"); uri != "" && len(uri) <= maxLinkSize {
+			s.mu.Lock()
+			if s.links.newer == nil || len(s.links.newer) >= maxLinks {
+				s.links = links{map[string]string{}, s.links.newer}
+			}
+			s.links.newer[uri] = server.Name()
+			s.mu.Unlock()
+		}
+	}
+}
+
+func (s *session) linker(uri string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if server, ok := s.links.newer[uri]; ok {
+		return server
+	}
+	return s.links.older[uri]
+}

@@ -1,0 +1,197 @@
+package gateway
+
+import (
+	"context"
+	"sync"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/store"
+	"scrimp/internal/upstream"
+)
+
+// maxInFlight is the most requests that one session can have open.
+const maxInFlight = 4096
+
+// session is one client. As an upstream.Peer it gets what belongs to no request.
+type session struct {
+	g      *Gateway
+	client *upstream.Client
+	out    outlet
+	ctx    context.Context
+	cancel context.CancelFunc
+
+	mu        sync.Mutex
+	identity  store.Session
+	declared  protocol.Declared // by initialize, or else by the latest request
+	greeted   chan struct{}     // nil before initialize, and closed once that is answered
+	ready     bool              // a legacy client has said that it is initialized
+	open      map[*exchange]bool
+	idle      chan struct{} // when not nil, closed as the last open request ends
+	asks      asks
+	listeners map[*listener]bool
+	standing  *listener // of a legacy client, which hears everything
+	links     links
+	listed    *view                  // the tool list that it was last given
+	recorded  map[store.Session]bool // the conversations whose standing cost is on record
+
+	subscribing sync.Mutex
+}
+
+func (g *Gateway) newSession(identity store.Session, out outlet) *session {
+	s := &session{g: g, out: out, identity: identity, open: map[*exchange]bool{}, listeners: map[*listener]bool{}}
+	s.ctx, s.cancel = context.WithCancel(context.Background())
+	s.standing = &listener{out: out, notices: allNotices}
+	s.client = g.pool.NewClient(s)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.sessions[s] = true
+	return s
+}
+
+// close cancels the session's requests and stops its servers.
+func (s *session) close() {
+	s.cancel()
+	s.client.Close()
+	s.recordUnused()
+	s.g.mu.Lock()
+	defer s.g.mu.Unlock()
+	delete(s.g.sessions, s)
+}
+
+// Declared implements upstream.Peer.
+func (s *session) Declared() protocol.Declared {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.declared
+}
+
+// Notify implements upstream.Peer. A modern client hears nothing outside its requests.
+func (s *session) Notify(method string, params rawjson.Value) {
+	s.mu.Lock()
+	declared, ready := s.declared, s.ready
+	s.mu.Unlock()
+	if ready && wanted(declared, method, params) {
+		s.out.send(&protocol.Message{Method: method, Params: params})
+	}
+}
+
+// wanted reports whether a client is to get a server's notification.
+func wanted(declared protocol.Declared, method string, params rawjson.Value) bool {
+	switch method {
+	case "notifications/message":
+		return declared.WantsLog(rawjson.AsObject(params).Text("level"))
+	case "notifications/elicitation/complete":
+		return declared.Version != protocol.Modern
+	}
+	return true
+}
+
+// receive takes one message from the client. A request's response goes to out,
+// from another goroutine.
+func (s *session) receive(m *protocol.Message, out outlet) {
+	switch {
+	case m.IsRequest():
+		if x, fault := newExchange(m, out); fault != nil {
+			out.send(&protocol.Message{ID: m.ID, Error: fault})
+		} else {
+			s.begin(x)
+		}
+	case m.Method != "":
+		s.notified(m)
+	default:
+		s.answered(m)
+	}
+}
+
+// begin starts work on a request. What the client says of itself takes effect
+// before it returns, since the next message may rely on that.
+func (s *session) begin(x *exchange) {
+	ctx, cancel := context.WithCancel(s.ctx)
+	x.session, x.cancel = s, cancel
+	greeted, fault := s.admit(x)
+	if fault != nil {
+		cancel()
+		x.out.send(&protocol.Message{ID: x.id, Error: fault})
+		return
+	}
+	go func() {
+		defer s.end(x)
+		if x.method == "initialize" && !x.modern() {
+			defer close(greeted)
+		} else if greeted != nil && x.method != "ping" {
+			<-greeted
+		}
+		x.serve(ctx)
+	}()
+}
+
+func (s *session) admit(x *exchange) (greeted chan struct{}, _ *protocol.Error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case len(s.open) >= maxInFlight:
+		return nil, protocol.Errorf(protocol.CodeInternal, "%d requests are open already; wait for some to end", maxInFlight)
+	case x.modern():
+		if s.greeted == nil {
+			s.declared, s.identity.Client = x.declared, x.clientName
+		}
+	case x.method == "initialize":
+		s.greeted, s.ready = make(chan struct{}), false
+		s.declared, s.identity.Client = initializing(x.params), clientName(x.params.Object("clientInfo"))
+		fallthrough
+	default:
+		x.declared, x.clientName = s.declared, s.identity.Client
+	}
+	x.usage = s.identity
+	if x.usage.Client = x.clientName; x.conversation != "" {
+		x.usage.ID = x.conversation
+	}
+	s.open[x] = true
+	return s.greeted, nil
+}
+
+func (s *session) end(x *exchange) {
+	x.cancel()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if delete(s.open, x); len(s.open) == 0 && s.idle != nil {
+		close(s.idle)
+		s.idle = nil
+	}
+}
+
+// drained returns a channel that closes once no request is open.
+func (s *session) drained() <-chan struct{} {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	idle := make(chan struct{})
+	if len(s.open) == 0 {
+		close(idle)
+	} else {
+		s.idle = idle
+	}
+	return idle
+}
+
+func (s *session) notified(m *protocol.Message) {
+	switch m.Method {
+	case "notifications/initialized":
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		if s.greeted != nil {
+			s.ready, s.listeners[s.standing] = true, true
+		}
+	case "notifications/cancelled":
+		id := protocol.IDKey(rawjson.AsObject(m.Params).Get("requestId"))
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		for x := range s.open {
+			if protocol.IDKey(x.id) == id {
+				x.cancel()
+			}
+		}
+	case "notifications/roots/list_changed":
+		s.client.RootsChanged(s.ctx)
+	}
+}
