@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/transform"
 
 	"scrimp/internal/dispatch"
+	"scrimp/internal/home"
 	"scrimp/internal/protocol"
 	"scrimp/internal/safetext"
 	"scrimp/internal/shape"
@@ -28,6 +29,7 @@ import (
 type shellRoad struct {
 	*dispatch.Road
 	caller dispatch.Caller
+	dirs   home.Dirs
 	store  *store.Store
 	shapes *shape.Memory
 }
@@ -38,7 +40,7 @@ func (s *source) openRoad() (*shellRoad, error) {
 	if err != nil {
 		return nil, err
 	}
-	r := &shellRoad{store: store.Open(cfg, dirs)}
+	r := &shellRoad{dirs: dirs, store: store.Open(cfg, dirs)}
 	r.caller = dispatch.Caller{Session: store.Session{Client: "shell"}, Confirm: askAtTerminal}
 	r.shapes = shape.NewMemory(r.store)
 	r.Road = &dispatch.Road{Config: cfg, Pool: upstream.NewPool(cfg, dirs, upstream.Options{}), Record: r.store.Record, Learn: r.shapes.Learn}

@@ -55,8 +55,8 @@ type Gateway struct {
 	views     views
 	parking   parking
 	coldUntil func() time.Time // when clients stop waiting for missing catalogs
-	draining chan struct{} // closed by Drain
-	drain sync.Once
+	draining  chan struct{}    // closed by Drain
+	drain     sync.Once
 
 	mu       sync.Mutex
 	sessions map[*session]bool

@@ -36,7 +36,7 @@ func Help(tool *catalog.Tool, returns string) string {
 	if description := strings.TrimSpace(tool.Description); description != "" {
 		fmt.Fprintf(&b, "%s\n\n", description)
 	}
-	fmt.Fprintf(&b, "Usage:\n  scrimp call %s%s [key=value…] [--args JSON] [--json]\n", quote(tool.ID()), &usage)
+	fmt.Fprintf(&b, "Usage:\n  scrimp call %s%s [key=value…] [--args JSON] [--json]\n", Quote(tool.ID()), &usage)
 	if parameters.Len() > 0 {
 		fmt.Fprintf(&b, "\nParameters:\n%s", &parameters)
 	}
@@ -104,12 +104,12 @@ func Complete(tool *catalog.Tool, earlier []string, word string) []string {
 func Matching(offers []string, word string) []string {
 	return slices.DeleteFunc(offers, func(offer string) bool {
 		whole, _, _ := strings.Cut(offer, "\t")
-		return !strings.HasPrefix(whole, word) || quote(whole) != whole
+		return !strings.HasPrefix(whole, word) || Quote(whole) != whole
 	})
 }
 
-// quote makes text one word of a POSIX shell.
-func quote(text string) string {
+// Quote makes text one word of a POSIX shell.
+func Quote(text string) string {
 	if text != "" && !strings.ContainsAny(text, " \t\n'\"\\`$&|;<>()[]{}*?!#~") && safetext.Terminal(text) == text {
 		return text
 	}

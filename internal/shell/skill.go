@@ -41,7 +41,7 @@ func Skill(servers []*config.Server, flags ...string) string {
 		names = append(names, name)
 	}
 	for _, flag := range flags {
-		suffix.WriteString(" " + quote(flag))
+		suffix.WriteString(" " + Quote(flag))
 	}
 	description := safetext.Cut("Call MCP servers from the shell with scrimp. Use when a task needs one of: "+strings.Join(names, ", ")+".", maxSkillDescription)
 	return fmt.Sprintf(`---

@@ -76,6 +76,9 @@ func withOwnWords(c *catalog.Catalog, descriptions map[string]string) *catalog.C
 	return &described
 }
 
+// Index returns the index behind the search.
+func (s *Searcher) Index() *search.Index { return s.index }
+
 // Close ends the index's background work.
 func (s *Searcher) Close() { s.index.Close() }
 

@@ -1,0 +1,120 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/safetext"
+	"scrimp/internal/search"
+	"scrimp/internal/surface"
+	"scrimp/internal/tokens"
+)
+
+func init() { register(newSearchCommand) }
+
+// searchWait is how long a search waits for servers whose lists are not cached.
+const searchWait = 15 * time.Second
+
+type searchOptions struct {
+	source
+	query  surface.Query
+	detail string
+	json   bool
+}
+
+func newSearchCommand() *cobra.Command {
+	var o searchOptions
+	cmd := &cobra.Command{
+		Use:   "search [QUERY…]",
+		Short: "Show what search_tools would tell the model",
+		Long: `Search the tools as the model does, and print the reply that it would get.
+With no query, list the servers, or with --server that server's tools and
+instructions.`,
+		Example: `  scrimp search open a pull request
+  scrimp search --server github --detail full list_issues`,
+		RunE: func(cmd *cobra.Command, words []string) error {
+			o.query.Text, o.query.Full = strings.Join(words, " "), o.detail == "full"
+			switch {
+			case o.detail != "" && !o.query.Full:
+				return usagef(`--detail takes only "full"`)
+			case o.query.Limit < 1 || o.query.Limit > surface.MaxHits:
+				return usagef("--limit must be from 1 to %d", surface.MaxHits)
+			}
+			return o.run(cmd.Context())
+		},
+	}
+	o.addFlags(cmd)
+	cmd.Flags().StringVar(&o.query.Server, "server", "", "search this `SERVER` alone")
+	cmd.Flags().IntVar(&o.query.Limit, "limit", surface.DefaultHits, "the most hits")
+	cmd.Flags().StringVar(&o.detail, "detail", "", "`full` gives the original description and schema")
+	cmd.Flags().BoolVar(&o.json, "json", false, "print the hits, the reply and its tokens as JSON")
+	return cmd
+}
+
+type searchReport struct {
+	Query  string      `json:"query"`
+	Hits   []toolEntry `json:"hits"`
+	Text   string      `json:"text"`
+	Tokens int         `json:"tokens"`
+}
+
+func (o *searchOptions) run(ctx context.Context) error {
+	road, err := o.openRoad()
+	if err != nil {
+		return err
+	}
+	defer road.close()
+	if len(road.Config.Servers) == 0 {
+		return usageError{noServers(road.Config, road.dirs)}
+	}
+	// A server of the cli tier is hidden from the model's search, but the shell is where it is used.
+	if named := road.Config.Server(o.query.Server); named != nil && named.Load == config.LoadCLI {
+		named.Load = config.LoadDeferred
+	}
+	searcher := openSearcher(ctx, road)
+	defer searcher.Close()
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	reply, err := searcher.Search(o.query)
+	switch {
+	case err != nil:
+		return asUsage(err)
+	case o.json:
+		return printJSON(os.Stdout, searchReport{o.query.Text, toolEntries(reply.Hits), reply.Text, tokens.Count(reply.Text)})
+	}
+	_, err = fmt.Println(safetext.Terminal(reply.Text))
+	return err
+}
+
+func openSearcher(ctx context.Context, road *shellRoad) *surface.Searcher {
+	slow := errors.New("it is slow to start; 'scrimp tools' waits for it")
+	waiting, cancel := context.WithTimeoutCause(ctx, searchWait, slow)
+	defer cancel()
+	var catalogs []*catalog.Catalog
+	failures := map[string]string{}
+	for _, l := range listings(waiting, road.Pool, false) {
+		switch name := l.Server.Name(); {
+		case l.Err == nil:
+			catalogs = append(catalogs, l.Catalog)
+		case errors.Is(l.Err, slow):
+			failures[name] = "server " + name + ": " + slow.Error()
+		default:
+			failures[name] = l.Err.Error()
+		}
+	}
+	used, _ := road.store.Calls(ctx) // past use only breaks ties
+	warn := func(text string) { fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(text)) }
+	searcher := surface.New(road.Config, catalogs, surface.Options{Cache: road.dirs.Cache}).NewSearcher(search.Options{Dirs: road.dirs, Used: used, Warn: warn})
+	searcher.Missing = func(server string) string { return failures[server] }
+	searcher.Returns = func(tool *catalog.Tool) string { return road.shapes.Describe(ctx, tool) }
+	return searcher
+}

@@ -1,0 +1,163 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/dispatch"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+	"scrimp/internal/slim"
+	"scrimp/internal/upstream"
+)
+
+func init() { register(newToolsCommand) }
+
+type toolsOptions struct {
+	source
+	json, refresh bool
+}
+
+func newToolsCommand() *cobra.Command {
+	var o toolsOptions
+	cmd := &cobra.Command{
+		Use:   "tools [SERVER…]",
+		Short: "List every tool, and fill the cache",
+		Long: `List the tools that policy allows, a line each. For the servers that are named,
+show each tool's signature.
+
+A server starts only when its list is not cached, and stops again. Exit 1 is a
+server that gave no list; the others are still shown.`,
+		Example: `  scrimp tools
+  scrimp tools github
+  scrimp tools --refresh --json | jq -r '.tools[].id'`,
+		RunE: func(cmd *cobra.Command, names []string) error { return o.run(cmd.Context(), names) },
+	}
+	o.addFlags(cmd)
+	cmd.Flags().BoolVar(&o.json, "json", false, "print the servers and tools as JSON")
+	cmd.Flags().BoolVar(&o.refresh, "refresh", false, "ask the servers again, whatever is cached")
+	return cmd
+}
+
+type toolsReport struct {
+	Servers []serverEntry `json:"servers"`
+	Tools   []toolEntry   `json:"tools"`
+}
+
+type serverEntry struct {
+	Name  string `json:"name"`
+	Tools int    `json:"tools"`
+	Error string `json:"error,omitempty"`
+}
+
+type toolEntry struct {
+	ID          string        `json:"id"`
+	Server      string        `json:"server"`
+	Name        string        `json:"name"`
+	Signature   string        `json:"signature"`
+	Description string        `json:"description"`
+	ReadOnly    bool          `json:"readOnly"`
+	InputSchema rawjson.Value `json:"inputSchema,omitzero"`
+}
+
+func toolEntries(tools []*catalog.Tool) []toolEntry {
+	entries := make([]toolEntry, len(tools))
+	for i, t := range tools {
+		entries[i] = toolEntry{t.ID(), t.Server, t.Name, slim.Signature(t), t.Fields.Text("description"), t.ReadOnly, t.InputSchema}
+	}
+	return entries
+}
+
+func (o *toolsOptions) run(ctx context.Context, names []string) error {
+	cfg, dirs, err := o.load()
+	if err != nil {
+		return err
+	}
+	if len(cfg.Servers) == 0 {
+		return usageError{noServers(cfg, dirs)}
+	}
+	for _, name := range names {
+		if err := checkServer(cfg, name); err != nil {
+			return err
+		}
+	}
+	if len(names) > 0 {
+		cfg.Servers = slices.DeleteFunc(cfg.Servers, func(s *config.Server) bool { return !slices.Contains(names, s.Name) })
+	}
+	pool := upstream.NewPool(cfg, dirs, upstream.Options{})
+	defer pool.Close()
+
+	var servers []serverEntry
+	var tools []*catalog.Tool
+	var failed error
+	for _, l := range listings(ctx, pool, o.refresh) {
+		entry := serverEntry{Name: l.Server.Name()}
+		if l.Err == nil {
+			allowed := dispatch.Allowed(cfg, l.Catalog).Tools
+			entry.Tools, tools = len(allowed), append(tools, allowed...)
+		} else {
+			entry.Error = l.Err.Error()
+			fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(entry.Error))
+			if l.Server.Config.Held == "" {
+				failed = errReported
+			}
+		}
+		servers = append(servers, entry)
+	}
+	if o.json {
+		err = printJSON(os.Stdout, toolsReport{servers, toolEntries(tools)})
+	} else {
+		_, err = os.Stdout.WriteString(toolsText(cfg, tools, len(names) > 0))
+	}
+	if err != nil {
+		return err
+	}
+	return failed
+}
+
+func toolsText(cfg *config.Config, tools []*catalog.Tool, signatures bool) string {
+	var text strings.Builder
+	columns := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	for i, tool := range tools {
+		hit := safetext.Terminal(slim.Hit(tool, cfg.Server(tool.Server).Descriptions[tool.Name]))
+		if signatures {
+			fmt.Fprintln(&text, hit)
+			continue
+		}
+		_, about, _ := strings.Cut(hit, "\n")
+		fmt.Fprintf(columns, "%s\t%s\n", safetext.Line(tool.ID()), safetext.Cut(safetext.Line(about), 80))
+		if i+1 == len(tools) || tools[i+1].Server != tool.Server {
+			_ = columns.Flush() // into memory
+		}
+	}
+	return text.String()
+}
+
+// listings gets the servers' catalogs, and names those that keep the user waiting.
+func listings(ctx context.Context, pool *upstream.Pool, refresh bool) []upstream.Listing {
+	var settled sync.Map
+	defer time.AfterFunc(2*time.Second, func() {
+		var slow []string
+		for _, s := range pool.Servers() {
+			if _, done := settled.Load(s); !done {
+				slow = append(slow, s.Name())
+			}
+		}
+		fmt.Fprintln(os.Stderr, "scrimp: waiting for", safetext.Line(strings.Join(slow, ", ")))
+	}).Stop()
+	get := pool.Catalogs
+	if refresh {
+		get = pool.FetchAll
+	}
+	return get(ctx, func(l upstream.Listing) { settled.Store(l.Server, true) })
+}
