@@ -1,0 +1,37 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"scrimp/bench/internal/rig"
+	"scrimp/internal/catalog"
+	"scrimp/internal/eval"
+	"scrimp/internal/search"
+	"scrimp/internal/slim"
+)
+
+// judgeSearch compares keyword search over the trimmed texts alone with that over the originals.
+func judgeSearch(t *rig.Table, originals []*catalog.Catalog) {
+	trimmed := make([]*catalog.Catalog, len(originals))
+	for i, c := range originals {
+		short := *c
+		short.Tools = slim.Apply(c.Tools, trimOnly)
+		trimmed[i] = &short
+	}
+	before, after := score(originals), score(trimmed)
+	hits := func(a, b eval.Scores) string { return fmt.Sprintf("%.3f to %.3f", a.Hit5.Value, b.Hit5.Value) }
+	t.Judge(fmt.Sprintf("hit@5 over trimmed texts, %d queries", before.Overall.Queries), hits(before.Overall, after.Overall),
+		"within .02", before.Overall.Hit5.Value-after.Overall.Hit5.Value <= 0.02)
+	for i, kind := range before.Kinds {
+		t.Note(fmt.Sprintf("  %s, %d", kind.Kind, kind.Queries), hits(kind, after.Kinds[i]))
+	}
+}
+
+func score(catalogs []*catalog.Catalog) *eval.Report {
+	index := search.New(catalogs, search.Options{Model: "off"})
+	defer index.Close()
+	return rig.Must(eval.Run(context.Background(), catalogs, rig.Must(eval.ReadQueries(*queries)), func(q eval.Query) ([]*catalog.Tool, int) {
+		return index.Search(q.Query, q.Server, eval.Depth), 0
+	}))
+}

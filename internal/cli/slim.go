@@ -1,0 +1,184 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/dispatch"
+	"scrimp/internal/home"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+	"scrimp/internal/slim"
+	"scrimp/internal/upstream"
+)
+
+func init() { register(newSlimCommand) }
+
+type slimOptions struct {
+	source
+	files               []string
+	merge               string
+	trim, summary, json bool
+}
+
+var mergeModes = []string{string(config.MergeOff), string(config.MergeSafe), string(config.MergeAll)}
+
+func newSlimCommand() *cobra.Command {
+	var o slimOptions
+	cmd := &cobra.Command{
+		Use:   "slim [SERVER...]",
+		Short: "Show what trimming and merging do to the tools' definitions",
+		Long: `Show a word diff of each description that trimming changes, the families of tools
+that merge, and each server's o200k tokens before and after.
+
+It is a preview, and changes nothing. To have the tools listed so, set "trim" and
+"merge" in a server's entry. With --json, each server's "tools" is its slim catalog.`,
+		Example: `  scrimp slim --summary
+  scrimp slim github --merge all
+  scrimp slim --catalog tools.json --json`,
+		RunE: func(cmd *cobra.Command, names []string) error { return o.run(cmd, names) },
+	}
+	o.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.files, "catalog", nil, "read the tools from this `FILE`, a saved tools/list result, and start no server (repeatable)")
+	flags.StringVar(&o.merge, "merge", "", "the `MODE` to preview: off, safe or all (default: the server's own, else safe)")
+	flags.BoolVar(&o.trim, "trim", true, "trim; with --trim=false, only merge")
+	flags.BoolVar(&o.summary, "summary", false, "print only the table of tokens")
+	flags.BoolVar(&o.json, "json", false, "print JSON")
+	_ = cmd.RegisterFlagCompletionFunc("merge", cobra.FixedCompletions(mergeModes, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (o *slimOptions) run(cmd *cobra.Command, names []string) error {
+	if o.merge != "" && !slices.Contains(mergeModes, o.merge) {
+		return usagef("--merge is %q; want off, safe or all", o.merge)
+	}
+	o.discover = len(o.files) == 0
+	cfg, dirs, err := o.load()
+	if err != nil {
+		return err
+	}
+	var catalogs []*catalog.Catalog
+	if len(o.files) > 0 {
+		catalogs, err = savedCatalogs(o.files, names)
+	} else {
+		catalogs, err = listedCatalogs(cmd.Context(), cfg, dirs, names)
+	}
+	if len(catalogs) == 0 {
+		return err
+	}
+	reports := make([]slim.Report, len(catalogs))
+	for i, c := range catalogs {
+		server := cmp.Or(cfg.Server(c.Server), &config.Server{})
+		settings := slim.Options{Trim: o.trim, Merge: cmp.Or(config.MergeMode(o.merge), server.Merge, config.MergeSafe), Descriptions: server.Descriptions}
+		for name := range server.Descriptions {
+			if c.Tool(name) == nil {
+				fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(fmt.Sprintf(`server %s: "descriptions" names %q, which is none of its tools`, c.Server, name)))
+			}
+		}
+		reports[i] = slim.Measure(c.Server, dispatch.Allowed(cfg, c).Tools, settings)
+	}
+	return cmp.Or(o.print(cmd.OutOrStdout(), reports), err)
+}
+
+// savedCatalogs reads the catalogs of the named servers, or of all, from files.
+func savedCatalogs(files, names []string) ([]*catalog.Catalog, error) {
+	var all []*catalog.Catalog
+	for _, file := range files {
+		catalogs, err := catalog.ReadFile(file)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		if !slices.ContainsFunc(catalogs, func(c *catalog.Catalog) bool { return len(c.Tools) > 0 }) {
+			return nil, usagef(`%s holds no tools; want a tools/list result: {"tools": [...]}`, file)
+		}
+		all = append(all, catalogs...)
+	}
+	return onlyNamed(all, names, func(c *catalog.Catalog) string { return c.Server })
+}
+
+// listedCatalogs returns the catalogs of the named servers, or of all. A server
+// that fails is reported, and the others come back together with errReported.
+func listedCatalogs(ctx context.Context, cfg *config.Config, dirs home.Dirs, names []string) (catalogs []*catalog.Catalog, err error) {
+	wanted := *cfg
+	wanted.Servers = slices.DeleteFunc(slices.Clone(cfg.Servers), func(s *config.Server) bool { return s.Disabled })
+	if len(wanted.Servers) == 0 {
+		return nil, usagef("there are no servers; give --config or --catalog")
+	}
+	if wanted.Servers, err = onlyNamed(wanted.Servers, names, func(s *config.Server) string { return s.Name }); err != nil {
+		return nil, err
+	}
+	pool := upstream.NewPool(&wanted, dirs, upstream.Options{})
+	defer pool.Close()
+	for _, listing := range pool.FetchAll(ctx, nil) { // an author who has just edited a text wants to see that one
+		if listing.Err == nil {
+			catalogs = append(catalogs, listing.Catalog)
+			continue
+		}
+		fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(listing.Err.Error()))
+		err = errReported
+	}
+	return catalogs, err
+}
+
+// onlyNamed returns the servers that have one of the names, or all when there are none.
+func onlyNamed[T any](servers []T, names []string, nameOf func(T) string) ([]T, error) {
+	known := make([]string, len(servers))
+	for i, s := range servers {
+		known[i] = nameOf(s)
+	}
+	for _, name := range names {
+		if !slices.Contains(known, name) {
+			return nil, usageError{dispatch.UnknownServer(name, known)}
+		}
+	}
+	return slices.DeleteFunc(servers, func(s T) bool { return len(names) > 0 && !slices.Contains(names, nameOf(s)) }), nil
+}
+
+// slimReport is the output of --json.
+type slimReport struct {
+	Version int          `json:"version"`
+	Before  int          `json:"before"`
+	Trimmed int          `json:"trimmed"`
+	After   int          `json:"after"`
+	Servers []slimServer `json:"servers"`
+}
+
+type slimServer struct {
+	slim.Report `json:",inline"`
+	Tools       []rawjson.Value `json:"tools"`
+}
+
+func (o *slimOptions) print(w io.Writer, reports []slim.Report) error {
+	if o.json {
+		total := slim.Total(reports)
+		out := slimReport{Version: 1, Before: total.Before, Trimmed: total.Trimmed, After: total.After}
+		for _, r := range reports {
+			server := slimServer{Report: r}
+			for _, tool := range r.Listed {
+				server.Tools = append(server.Tools, tool.Fields.JSON())
+			}
+			out.Servers = append(out.Servers, server)
+		}
+		return printJSON(w, out)
+	}
+	if !o.summary {
+		marks := slim.PlainMarks
+		if isTerminal(os.Stdout) && os.Getenv("NO_COLOR") == "" {
+			marks = slim.ColorMarks
+		}
+		for _, r := range reports {
+			r.WriteDiffs(w, marks)
+			r.WriteFamilies(w)
+		}
+	}
+	return slim.WriteTable(w, reports)
+}
