@@ -73,9 +73,14 @@ func TestDoctorGivesAFixForEachFailure(t *testing.T) {
 	locked := mockissuer.New(t, mockissuer.Behaviour{}).Protect(t, http.NotFoundHandler())
 	gone := httptest.NewServer(nil)
 	gone.Close()
+	s.Write("notes.txt", "not a program")
+	s.Env = append(s.Env, "BLANK=")
 	s.Config(fmt.Sprintf(`{"model": "/no/such/model", "http": {"tokens": {"ann": "${NO_TOKEN}"}}, "mcpServers": {
 		"absent": {"command": "no-such-program"},
 		"joined": {"command": "npx -y some-server"},
+		"tilde":  {"command": "~/bin/server"},
+		"plain":  {"command": "./notes.txt"},
+		"lost":   {"command": "go", "cwd": "no-such-folder"},
 		"locked": {"url": %[1]q},
 		"stale":  {"url": %[1]q, "headers": {"Authorization": "Bearer CANARY-1"}},
 		"helped": {"url": %[1]q, "headersHelper": "exit 4"},
@@ -83,9 +88,10 @@ func TestDoctorGivesAFixForEachFailure(t *testing.T) {
 		s.Mock("unset", mock.Spec{}).With(`{"env":{"KEY":"${NO_KEY}"}}`),
 		s.Mock("silent", mock.Spec{OnStart: mock.Action{Hang: true}}).With(`{"startupTimeoutSeconds":0.3}`),
 		s.Mock("crash", mock.Spec{OnStart: mock.Action{Stderr: "bad key $API_KEY \x1b[2J", Crash: true}}).With(`{"env":{"API_KEY":"CANARY-3"}}`),
-		s.Mock("fine", mock.Spec{}))
+		s.Mock("fine", mock.Spec{}).With(`{"env":{"KEY":"${BLANK}"}}`))
 	doctorSays(s, 1, nil,
 		"http failed: NO_TOKEN", "absent command failed: no-such-program", `joined command failed: its arguments in "args"`,
+		"tilde command failed: ${HOME}", "plain command failed: make it executable", `lost command failed: correct "cwd"`, "fine variables warning: BLANK",
 		"locked login failed: scrimp login locked", "stale login failed: refused", "helped login failed: exit status 4", "gone handshake failed: server is up",
 		"unset variables failed: NO_KEY", "silent handshake failed: startupTimeoutSeconds", "crash handshake failed: bad key", "fine handshake ok")
 	if out := s.Scrimp("doctor", "crash"); out.Code != 1 || !strings.Contains(out.Stdout, "| bad key") || !strings.Contains(out.Stdout, "fix: ") || strings.Contains(out.Stdout, "\x1b") {

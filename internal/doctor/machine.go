@@ -25,7 +25,7 @@ func checkStore(ctx context.Context, cfg *config.Config, dirs home.Dirs) Check {
 		where, fix = "PostgreSQL", `start the database or correct "store"; calls go on without it, but cannot be paged`
 	}
 	if err := errors.Join(s.Check(ctx), s.Close()); err != nil {
-		return failed("store", where+": "+err.Error(), fix)
+		return failed("store", safetext.Cut(safetext.Line(err.Error()), 300), fix)
 	}
 	return passed("store", where)
 }

@@ -3,11 +3,8 @@ package doctor
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"errors"
 	"fmt"
-	"io/fs"
-	"net"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -64,7 +61,7 @@ func checkServer(s *config.Server, v visit, dirs home.Dirs) []Check {
 	if err != nil {
 		return []Check{failed("variables", err.Error(), `correct "envFile", or the file that it names`)}
 	}
-	checks := []Check{checkVariables(x)}
+	checks := []Check{checkVariables(s, x)}
 	if v.Err != nil {
 		return append(checks, diagnose(x, v.Err))
 	}
@@ -78,49 +75,25 @@ func checkServer(s *config.Server, v visit, dirs home.Dirs) []Check {
 	return slices.Concat(checks, checkSchemas(v.Catalog.Tools), checkToolNames(s, v.Catalog))
 }
 
-func checkVariables(x *config.Expanded) Check {
+func checkVariables(s *config.Server, x *config.Expanded) Check {
+	var empty []string
+	entry := string(rawjson.Marshal(s))
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		if value == "" && (strings.Contains(entry, "${"+name+"}") || strings.Contains(entry, "${env:"+name+"}")) {
+			empty = append(empty, name)
+		}
+	}
 	switch {
 	case len(x.Missing) > 0:
 		return failed("variables", "not set: "+strings.Join(x.Missing, ", "),
 			"set each where the client or scrimp is started, or give it a default, as in ${NAME:-default}")
+	case len(empty) > 0:
+		return warning("variables", "set, but empty: "+strings.Join(empty, ", "), "give each its value, or write ${NAME:-} where empty is meant")
 	case len(x.Values) == 0:
 		return passed("variables", "none needed")
 	}
 	return passed("variables", "all set")
-}
-
-// diagnose says which step failed, and what mends it.
-func diagnose(x *config.Expanded, err error) Check {
-	failure, ok := errors.AsType[*upstream.Failure](err)
-	if !ok {
-		failure = &upstream.Failure{Reason: err.Error()}
-	}
-	check := failed("handshake", failure.Reason, "")
-	check.Output = failure.Output
-	switch needed, needsLogin := errors.AsType[*login.NeededError](err); {
-	case needsLogin:
-		check.Name, check.Detail, check.Fix = "login", "it needs a login", "run `"+needed.Command()+"`"
-	case errors.Is(err, login.ErrHeadersRefused):
-		check.Name, check.Fix = "login", "give it a token that is still valid, or remove the header and run `scrimp login`"
-	case errors.Is(err, login.ErrHelper):
-		check.Name, check.Fix = "login", `make "headersHelper" print a JSON object of headers within 10 s`
-	case !x.Remote() && errors.Is(err, fs.ErrNotExist):
-		check.Name, check.Fix = "command", `install the program, or put its full path in "command"`
-		if strings.Contains(x.Command, " ") && len(x.Args) == 0 {
-			check.Fix = `put only the program in "command", and its arguments in "args"`
-		}
-	case len(x.Missing) > 0:
-		check.Fix = "set its variables first"
-	case errors.As(err, new(*tls.CertificateVerificationError)):
-		check.Fix = `check the host in "url"; if your network has its own certificate authority, add it to the system's`
-	case errors.As(err, new(*net.OpError)):
-		check.Fix = `check "url", that the server is up, and HTTPS_PROXY if you need a proxy`
-	case x.Remote():
-		check.Fix = `check that "url" is the MCP endpoint, which often ends in /mcp, and that "type" fits it`
-	default:
-		check.Fix = `run its command in a terminal: it must stay up and speak MCP on stdin and stdout. Check "args", "env" and "cwd"`
-	}
-	return check
 }
 
 func describeServer(v visit) string {

@@ -1,0 +1,88 @@
+package doctor
+
+import (
+	"crypto/tls"
+	"errors"
+	"io/fs"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"scrimp/internal/config"
+	"scrimp/internal/login"
+	"scrimp/internal/upstream"
+)
+
+// diagnose says which step of a server's start failed, and what mends it.
+func diagnose(x *config.Expanded, err error) Check {
+	failure, ok := errors.AsType[*upstream.Failure](err)
+	if !ok {
+		failure = &upstream.Failure{Reason: err.Error()}
+	}
+	check := failed("handshake", failure.Reason, "")
+	check.Output = failure.Output
+	switch needed, needsLogin := errors.AsType[*login.NeededError](err); {
+	case len(x.Missing) > 0:
+		check.Fix = "set its variables first"
+	case needsLogin:
+		check.Name, check.Detail, check.Fix = "login", "it needs a login", "run `"+needed.Command()+"`"
+	case errors.Is(err, login.ErrHeadersRefused):
+		check.Name, check.Fix = "login", "give it a token that is still valid, or remove the header and run `scrimp login`"
+	case errors.Is(err, login.ErrHelper):
+		check.Name, check.Fix = "login", `make "headersHelper" print a JSON object of headers within 10 s`
+	case x.Remote():
+		check.Fix = remoteFix(err)
+	case x.Cwd != "" && !isFolder(x.Cwd):
+		check.Name, check.Fix = "command", `create that folder, or correct "cwd"`
+	case errors.Is(err, fs.ErrNotExist) || errors.As(err, new(*fs.PathError)):
+		check.Name, check.Fix = "command", commandFix(x, err)
+	case failure.Output != "":
+		check.Fix = `go by what it printed: check its "args" and "env" against its README`
+	default:
+		check.Fix = "run its command in a terminal: it must stay up and speak MCP on stdin and stdout. A first run may only be slow, while it downloads itself"
+	}
+	return check
+}
+
+func remoteFix(err error) string {
+	switch {
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return `check the host in "url"; if your network has its own certificate authority, add it to the system's`
+	case errors.As(err, new(*net.OpError)):
+		return `check "url", that the server is up, and HTTPS_PROXY if you need a proxy`
+	}
+	return `check that "url" is the MCP endpoint, which often ends in /mcp, and that "type" fits it`
+}
+
+// commandFix tells apart the reasons why a program does not run.
+func commandFix(x *config.Expanded, err error) string {
+	path := x.Command
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(x.Cwd, path)
+	}
+	info, statErr := os.Stat(path)
+	switch start, found := errors.AsType[*fs.PathError](err); {
+	case found && start.Op == "fork/exec":
+		return "the file is there, so check the interpreter in its #! line, and that it was built for this machine"
+	case statErr == nil && !info.IsDir():
+		return `write it as a path, make it executable (chmod +x), or put its interpreter in "command" and the file in "args"`
+	case strings.HasPrefix(x.Command, "~"):
+		return "no shell reads the command, so write ${HOME} for ~"
+	case strings.Contains(x.Command, " ") && len(x.Args) == 0:
+		return `put only the program in "command", and its arguments in "args"`
+	}
+	what := "the program"
+	switch x.Command {
+	case "npx", "node":
+		what = "Node.js"
+	case "uvx", "uv":
+		what = "uv"
+	}
+	return "install " + what + `, or put the full path in "command"`
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
