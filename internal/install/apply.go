@@ -3,8 +3,6 @@ package install
 import (
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 )
 
@@ -69,10 +67,8 @@ func (c *Change) revert(d disk) error {
 	}
 	c.Written = true
 	removeScraps(c.Path)
-	if c.after == nil && slices.ContainsFunc(c.undone, func(s *step) bool { return s.Backup == "" }) {
-		_ = os.Remove(filepath.Dir(c.Path)) // if that was all that it held
-	}
 	for _, s := range slices.Backward(c.undone) {
+		s.removeFolders()
 		if len(s.Records) == 0 {
 			err = s.discard(d)
 		} else {

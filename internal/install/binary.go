@@ -24,7 +24,7 @@ func Command() (path, warning string, err error) {
 // lastingPath picks the first of the names that leads to the program at self.
 func lastingPath(self string, names ...string) (path, warning string, err error) {
 	target := filepath.ToSlash(realPath(self))
-	if regexp.MustCompile(`/go-build\d*/`).MatchString(target) {
+	if regexp.MustCompile(`/go-build\d*/|/[0-9a-f]{64}-d/`).MatchString(target) {
 		return "", "", errors.New("this binary is in Go's go-build folder, as go run leaves it, and will be deleted: run go install ./cmd/scrimp, then scrimp install")
 	}
 	path = self
@@ -34,15 +34,22 @@ func lastingPath(self string, names ...string) (path, warning string, err error)
 			break
 		}
 	}
-	const advice = " If it goes, the servers stop until you run scrimp install again."
-	switch slashed := filepath.ToSlash(path); {
-	case strings.HasPrefix(target, filepath.ToSlash(realPath(os.TempDir()))+"/"),
-		regexp.MustCompile(`^(/private)?(/var)?/tmp/|^/dev/shm/|/(Downloads|\.cache|Caches|_npx)/`).MatchString(target):
-		warning = path + " is in a temporary place: move it to one that lasts." + advice
-	case regexp.MustCompile(`\d+\.\d+\.\d+|^/nix/store/`).MatchString(slashed):
-		warning = path + " names a version, so an upgrade may remove it: put a link to it on PATH." + advice
+	if risk := mayNotLast(path); risk != "" {
+		warning = path + " " + risk + ". If it goes, your servers stop until you run scrimp install again."
 	}
 	return path, warning, nil
+}
+
+// mayNotLast says why a program's path may stop working, and what to do, or returns "".
+func mayNotLast(path string) string {
+	switch target := filepath.ToSlash(realPath(path)); {
+	case strings.HasPrefix(target, filepath.ToSlash(realPath(os.TempDir()))+"/"),
+		regexp.MustCompile(`^(/private)?(/var)?/tmp/|^/dev/shm/|/(Downloads|\.cache|Caches|_npx)/`).MatchString(target):
+		return "is in a temporary place: move it to one that lasts"
+	case regexp.MustCompile(`\d+\.\d+\.\d+|^/nix/store/`).MatchString(filepath.ToSlash(path)):
+		return "names a version, so an upgrade may remove it: put a link to it on PATH"
+	}
+	return ""
 }
 
 func absolute(path string) string {

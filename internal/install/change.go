@@ -12,12 +12,12 @@ import (
 	"scrimp/internal/config"
 	"scrimp/internal/edit"
 	"scrimp/internal/rawjson"
-	"scrimp/internal/safetext"
 )
 
 // Change is one file that a plan writes or removes.
 type Change struct {
-	Path string `json:"path"`
+	Path   string `json:"path"`
+	Action Action `json:"action"`
 	// Diff is unified, with secrets masked.
 	Diff    string `json:"diff"`
 	Written bool   `json:"written"`
@@ -27,7 +27,6 @@ type Change struct {
 	redo    func(before []byte) ([]byte, error)
 	needs   []*Change // what must be written first
 	private bool      // it gets secrets
-	secrets safetext.Secrets
 
 	// Of an install:
 	doc     edit.Doc // as it was read
@@ -39,17 +38,42 @@ type Change struct {
 	keep   string // where a copy goes before the file is removed
 }
 
+// Action is what happens to a file.
+type Action string
+
+// The actions.
+const (
+	Edit   Action = "edit"
+	Create Action = "create"
+	Remove Action = "remove"
+	// Forget leaves a file that holds nothing of scrimp's, and drops its backup.
+	Forget Action = "forget"
+)
+
+func (c *Change) action() Action {
+	switch {
+	case !c.differs():
+		return Forget
+	case c.before == nil:
+		return Create
+	case c.after == nil:
+		return Remove
+	}
+	return Edit
+}
+
 func newPlan(o *Options) (*Plan, error) {
 	p := &Plan{Clients: []*Client{}, Changes: []*Change{}}
 	var err error
 	p.journal, err = openJournal(o.Dirs)
+	p.Backups = p.journal.dir
 	return p, err
 }
 
 func (p *Plan) client(c *clients.Client) *Client {
 	i := slices.IndexFunc(p.Clients, func(have *Client) bool { return have.Name == c.Name })
 	if i < 0 {
-		i, p.Clients = len(p.Clients), append(p.Clients, &Client{Name: c.Name, Title: c.Title})
+		i, p.Clients = len(p.Clients), append(p.Clients, &Client{Name: c.Name, Title: c.Title, Servers: []*Server{}})
 	}
 	return p.Clients[i]
 }
@@ -160,7 +184,7 @@ func (p *Plan) finish() {
 		}
 		for _, next := range append(c.needs, c) {
 			if !slices.Contains(ordered, next) && (next.differs() || next.undone != nil) {
-				next.Diff, ordered = next.diff(), append(ordered, next)
+				next.Action, next.Diff, ordered = next.action(), next.diff(), append(ordered, next)
 			}
 		}
 	}

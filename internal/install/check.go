@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"scrimp/internal/clients"
 	"scrimp/internal/config"
@@ -19,38 +20,38 @@ import (
 func (p *Plan) check(ctx context.Context, o *Options, t *table) {
 	cfg := config.Default()
 	byName := map[string]*Server{}
-	for _, s := range slices.Concat(t.with(Wrapped), t.with(Moved)) {
+	for _, s := range t.servers {
+		if !s.changes() {
+			continue
+		}
 		server := *s.entry.Server
 		server.Disabled = false // another file's entry may win here, and not in other projects
 		switch input := slices.IndexFunc(s.entry.Variables, func(v clients.Variable) bool { return v.Kind == clients.Input }); {
 		case !s.entry.Approved:
-			s.unchecked("it is the project's and is not approved, so it was not started")
+			s.unchecked("it was not started, since scrimp finds no approval of the project's servers")
 		case input >= 0:
 			s.unchecked("only the client can fill in " + s.entry.Variables[input].Written + ", so it was not checked")
 		case byName[server.Name] == nil:
 			cfg.Servers, byName[server.Name] = append(cfg.Servers, &server), s
 		}
 		if o.NoCheck && server.Remote() && len(server.Headers) == 0 && server.HeadersHelper == "" {
-			s.unchecked("if it needs a login, run scrimp login " + server.Name)
+			s.unchecked("if it needs a login, run " + t.loginCommand(s))
 		}
 	}
 	pool := upstream.NewPool(cfg, o.Dirs, upstream.Options{})
 	defer pool.Close()
-	if o.NoCheck {
+	if o.NoCheck || len(cfg.Servers) == 0 {
 		for _, server := range pool.Servers() {
 			byName[server.Name()].catalog = server.Catalog()
 		}
 		return
 	}
-	for _, listing := range pool.FetchAll(ctx, func(l upstream.Listing) {
-		if o.Progress != nil {
-			o.Progress(l.Server.Name(), l.Err)
-		}
-	}) {
+	o.Checking(t.setup.Client.Title, len(cfg.Servers))
+	for _, listing := range pool.FetchAll(ctx, func(l upstream.Listing) { o.Checked(l.Server.Name(), l.Err) }) {
 		s := byName[listing.Server.Name()]
 		switch s.catalog = listing.Catalog; {
 		case errors.As(listing.Err, new(*login.NeededError)):
-			s.stay("it needs a login, which only " + t.setup.Client.Title + " holds")
+			s.stay(fmt.Sprintf("it needs a login, and scrimp cannot use that of %s (%s, then install again)", t.setup.Client.Title, t.loginCommand(s)))
 		case listing.Err != nil:
 			s.stay("it did not answer through scrimp")
 			p.problem(fmt.Errorf("%s: %w", t.setup.Client.Title, listing.Err))
@@ -58,6 +59,17 @@ func (p *Plan) check(ctx context.Context, o *Options, t *table) {
 			s.Outcome, s.Reason = Installed, "it is scrimp"
 		}
 	}
+}
+
+func (t *table) loginCommand(s *Server) string {
+	name := s.entry.Server.Name
+	if name != clients.LegalName(name) {
+		name = strconv.Quote(name)
+	}
+	if s.Outcome == Added {
+		return "scrimp login " + name
+	}
+	return "scrimp login " + name + " --client " + t.launcher.client
 }
 
 func (s *Server) unchecked(why string) {

@@ -25,7 +25,7 @@ func (t *table) decide(o *Options) {
 		if s.Outcome = Wrapped; style == wrap.InPlace {
 			continue
 		}
-		if s.Reason = t.whyPinned(s.entry); s.Reason == "" && shutOut {
+		if s.Reason = t.whyPinned(o, s.entry); s.Reason == "" && shutOut {
 			s.Reason = "the client's rules would deny a gateway's tools"
 		}
 		if s.Reason == "" {
@@ -46,7 +46,7 @@ func (t *table) style(o *Options) wrap.Style {
 		return wrap.InPlace
 	}
 	for _, s := range t.with(Installed) {
-		if flags := t.dialect.flags(s.entry.Raw); flags != nil && flags.Carries() && t.whyPinned(s.entry) == "" {
+		if flags := t.dialect.flags(s.entry.Raw); flags != nil && flags.Carries() && t.whyPinned(o, s.entry) == "" {
 			return wrap.InPlace
 		}
 	}
@@ -69,7 +69,7 @@ func (t *table) whyStays(e *clients.Entry) string {
 }
 
 // whyPinned returns why a server has to keep an entry of its own, or "".
-func (t *table) whyPinned(e *clients.Entry) string {
+func (t *table) whyPinned(o *Options, e *clients.Entry) string {
 	switch {
 	case t.team:
 		return "a team's file cannot name a config on this machine"
@@ -77,6 +77,8 @@ func (t *table) whyPinned(e *clients.Entry) string {
 		return "the client has yet to approve it by name"
 	case t.hasNamesake(e):
 		return "the client chooses by name between it and an entry in another file"
+	case len(e.Ask) > 0 && t.dialect.mute && o.Style != wrap.Gateway:
+		return "the client asks before some of its tools run, which it cannot do behind a gateway"
 	case t.dialect.pinned != nil:
 		return t.dialect.pinned(t.file.doc, e)
 	}
@@ -92,6 +94,17 @@ func (t *table) allows(o *Options, server, tool string) bool {
 	cfg := &config.Config{Servers: []*config.Server{{Name: server}}}
 	t.setup.Client.Restrict(o.Machine, cfg)
 	return !cfg.Denies(server, tool)
+}
+
+// behind names the servers of a gateway's entry.
+func behind(e *clients.Entry) []string {
+	var names []string
+	if in, _ := wrap.Open(e.Server); in != nil && in.Style == wrap.Gateway {
+		for _, s := range in.Servers {
+			names = append(names, s.Name)
+		}
+	}
+	return names
 }
 
 // runsScrimp reports whether an entry starts scrimp serve in any way: by name,

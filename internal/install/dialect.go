@@ -32,10 +32,12 @@ type dialect struct {
 	only string
 	// filters says that an entry can switch tools off.
 	filters bool
+	// mute says that it has ask rules, and cannot put a server's question to the user.
+	mute bool
 	// timeout is the key of a call's time limit, with its default.
 	timeout      string
 	usualTimeout float64
-	// skills is the folder of its skills, from that of its file of servers.
+	// skills is the folder of its skills, where it takes skills.
 	skills func(clients.Machine) string
 
 	// pinned returns why a server must keep an entry under its name, or "".
@@ -58,12 +60,15 @@ func dialectOf(client string) dialect {
 		d.untouchable, d.skills = codexUntouchable, skillsIn("CODEX_HOME", ".codex", "skills")
 	case "gemini-cli":
 		d.urls, d.only, d.filters, d.pinned = []string{"url", "httpUrl"}, "includeTools", true, geminiPinned
+		d.mute, d.timeout, d.usualTimeout = true, "timeout", 600_000
 		d.skills = skillsIn("GEMINI_CLI_HOME", "", ".gemini/skills")
 	case "windsurf":
 		d.urls, d.filters = []string{"serverUrl", "url"}, true
+	case "zed":
+		d.mute = true
 	case "opencode":
 		d.env, d.list, d.stdio, d.typed, d.inherits, d.merges = "environment", true, "local", true, true, true
-		d.timeout, d.usualTimeout, d.untouchable = "timeout", 60_000, openCodeUntouchable
+		d.mute, d.timeout, d.usualTimeout, d.untouchable = true, "timeout", 60_000, openCodeUntouchable
 		d.skills = skillsIn("XDG_CONFIG_HOME", ".config", "opencode/skills")
 	}
 	return d

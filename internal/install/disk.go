@@ -28,8 +28,8 @@ func (d disk) step(do func() error) error {
 }
 
 // write replaces a file that still holds old with next. Nil is no file. A
-// symbolic link keeps pointing at the file, which keeps its mode unless it must
-// be private. A new file is private.
+// symbolic link keeps pointing at the file, which keeps its owner, and its mode
+// unless it must be private. A new file is private.
 func (d disk) write(path string, old, next []byte, private bool) error {
 	path = realPath(path)
 	unchanged := func() error {
@@ -46,7 +46,8 @@ func (d disk) write(path string, old, next []byte, private bool) error {
 		return d.remove(path)
 	}
 	mode := fs.FileMode(0o600)
-	if info, err := os.Stat(path); err == nil && !private {
+	info, _ := os.Stat(path)
+	if info != nil && !private {
 		mode = info.Mode().Perm()
 	}
 	removeScraps(path)
@@ -62,6 +63,9 @@ func (d disk) write(path string, old, next []byte, private bool) error {
 	}
 	err = d.step(func() error {
 		_, err := temp.Write(next)
+		if info != nil {
+			keepOwner(temp, info)
+		}
 		return errors.Join(err, temp.Chmod(mode), temp.Sync())
 	})
 	// The look comes last, to leave a client the least time to save unnoticed.

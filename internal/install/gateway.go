@@ -30,15 +30,33 @@ type gateway struct {
 	name   string
 	entry  rawjson.Object // nil until there is one
 	config string
+	// env is what its entry forwards, in scrimp's syntax for variables.
+	env config.Env
+	// found is its config as it stood, once a server is to go there.
+	found *config.Config
+}
+
+// others returns the servers that its config has, but for those that are about to replace them.
+func (g *gateway) others(joining []*Server) []*config.Server {
+	if g.found == nil {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(g.found.Servers), func(have *config.Server) bool {
+		return slices.ContainsFunc(joining, func(s *Server) bool { return s.entry.Server.Name == have.Name })
+	})
 }
 
 // findGateway returns the table's gateway, or the one that it would get.
 func (t *table) findGateway(o *Options) *gateway {
 	for _, s := range t.servers {
 		if flags := t.dialect.flags(s.entry.Raw); flags != nil && flags.For != "" && flags.Only == "" && flags.Config != "" {
-			return &gateway{name: s.Name, entry: rawjson.AsObject(t.file.doc.Get(s.entry.Path())), config: flags.Config}
+			return &gateway{name: s.Name, entry: rawjson.AsObject(t.file.doc.Get(s.entry.Path())), config: flags.Config, env: s.entry.Server.Env}
 		}
 	}
+	return t.newGateway(o)
+}
+
+func (t *table) newGateway(o *Options) *gateway {
 	// A project's entry would hide the user's, if they had one name.
 	g, file := &gateway{name: "scrimp"}, t.launcher.client
 	if t.Project != "" {
@@ -62,16 +80,22 @@ func (t *table) findGateway(o *Options) *gateway {
 
 func gatewayFolder(o *Options) string { return filepath.Join(o.Dirs.Config, "clients") }
 
+// gatewayEntry returns the gateway's entry, or a new one.
+func (t *table) gatewayEntry() rawjson.Object {
+	entry := t.gateway.entry
+	if entry != nil {
+		return entry
+	}
+	if t.dialect.typed {
+		entry = entry.With("type", rawjson.Quote(t.dialect.stdio))
+	}
+	return t.dialect.start(entry, t.launcher, wrap.Flags{Config: t.gateway.config, Cap: wrap.InheritCap}, nil)
+}
+
 // move takes the table's Moved servers to its gateway's config, which is into.
 func (t *table) move(into *Change) {
 	g, d, client := t.gateway, t.dialect, t.launcher.client
-	entry := g.entry
-	if entry == nil {
-		if d.typed {
-			entry = entry.With("type", rawjson.Quote(d.stdio))
-		}
-		entry = d.start(entry, t.launcher, wrap.Flags{Config: g.config, Cap: wrap.InheritCap}, nil)
-	}
+	entry := t.gatewayEntry()
 	asks := texts(into.value([]string{"ask"}))
 	var removals []record
 	for _, s := range t.with(Moved) {
@@ -81,6 +105,9 @@ func (t *table) move(into *Change) {
 			return text
 		})
 		entry = d.withTimeout(entry, e.Raw)
+		if e.Raw.True("required") { // Codex waits a second at most for any other server
+			entry = entry.With("required", rawjson.Bool(true))
+		}
 		if e.AlwaysLoad {
 			server.Load = config.LoadEager
 		}
@@ -160,34 +187,4 @@ func (d dialect) configEntry(s *config.Server, e *clients.Entry, earlier rawjson
 		}
 	}
 	return entry.JSON()
-}
-
-// unmatched names the client's rules and hooks that match a moved server's tools today.
-func unmatched(setup *clients.Setup, moved []*Server) []string {
-	var found []string
-	names := func(matches func(server string) bool) bool {
-		return slices.ContainsFunc(moved, func(s *Server) bool { return matches(s.entry.Server.Name) })
-	}
-	for _, rule := range setup.Rules {
-		fate := "scrimp applies it instead"
-		if rule.Action == clients.Allow {
-			fate = "the client will ask again"
-		}
-		if names(func(server string) bool { return rule.Tools[server] != nil }) {
-			found = append(found, fmt.Sprintf("%s rule %s in %s: %s", rule.Action, rule.Text, rule.File, fate))
-		}
-	}
-	for _, s := range moved {
-		for _, key := range []string{"trust", "autoApprove", "alwaysAllow"} {
-			if s.entry.Raw.True(key) || len(s.entry.Raw.Array(key)) > 0 {
-				found = append(found, fmt.Sprintf("%q of %s in %s: the client will ask again", key, s.Name, s.File))
-			}
-		}
-	}
-	for _, hook := range setup.Hooks {
-		if names(func(server string) bool { return slices.Contains(hook.Servers, server) }) {
-			found = append(found, fmt.Sprintf("%s hook %s in %s: it will not run for the moved tools", hook.Event, hook.Matcher, hook.File))
-		}
-	}
-	return found
 }

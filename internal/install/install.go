@@ -24,6 +24,9 @@ type Options struct {
 	Machine clients.Machine
 	Dirs    home.Dirs
 	Clients []*clients.Client
+	// Named says that the user chose the clients. One of those that has no
+	// servers gets a gateway for the servers in Settings.
+	Named bool
 	// Style is empty to choose one for each client, or to take out both.
 	Style wrap.Style
 	// Team allows changes to files that a team shares.
@@ -38,14 +41,19 @@ type Options struct {
 	ConfigFile string
 	NoCheck    bool
 	NoSkill    bool
-	// Progress is told as each check ends. It may be nil.
-	Progress func(server string, err error)
+	// Checking is told before a client's servers are started, and Checked as
+	// each answers or fails. They are needed unless NoCheck is set.
+	Checking func(client string, servers int)
+	Checked  func(server string, err error)
 }
 
 // Plan is all that a run would do.
 type Plan struct {
 	Clients []*Client `json:"clients"`
 	Changes []*Change `json:"changes"`
+	// Backups is the journal's folder.
+	Backups  string   `json:"backups"`
+	Warnings []string `json:"warnings,omitempty"`
 	// Problems are files that are left alone, and checks that failed.
 	Problems []error `json:"-"`
 
@@ -72,6 +80,7 @@ type Outcome string
 const (
 	Wrapped           = Outcome(wrap.InPlace)
 	Moved             = Outcome(wrap.Gateway)
+	Added     Outcome = "added" // from scrimp's config
 	Stays     Outcome = "stays"
 	Installed Outcome = "installed" // by an earlier run, or by hand
 	Restored  Outcome = "restored"
@@ -79,9 +88,13 @@ const (
 
 // Server is one entry of a client's file.
 type Server struct {
-	Name    string  `json:"name"`
-	File    string  `json:"file"`
+	Name string `json:"name"`
+	File string `json:"file"`
+	// Project is set where the user's own file keeps the entry for one project.
+	Project string  `json:"project,omitempty"`
 	Outcome Outcome `json:"outcome"`
+	// Behind names the servers of an installed gateway.
+	Behind []string `json:"behind,omitempty"`
 	// Reason says why it stays, is not in the client's style, or was not checked.
 	Reason string `json:"reason,omitempty"`
 
@@ -89,6 +102,16 @@ type Server struct {
 	catalog *catalog.Catalog
 }
 
-func (s *Server) changes() bool { return s.Outcome == Wrapped || s.Outcome == Moved }
+func newServer(e *clients.Entry) *Server {
+	s := &Server{Name: e.Name, File: e.File.Path, Outcome: Stays, entry: e}
+	if e.File.Scope == clients.ScopeLocal {
+		s.Project = e.File.Project
+	}
+	return s
+}
+
+func (s *Server) changes() bool {
+	return s.Outcome == Wrapped || s.Outcome == Moved || s.Outcome == Added
+}
 
 func (s *Server) stay(reason string) { s.Outcome, s.Reason = Stays, reason }

@@ -40,10 +40,12 @@ type step struct {
 	// Written is the SHA-256 of the file as the step left it.
 	Written string `json:"written"`
 	// Config says that the file is a config of scrimp's, and no client's.
-	Config  bool     `json:"config,omitzero"`
+	Config bool `json:"config,omitzero"`
+	// Folder is the outermost folder that the step made for the file.
+	Folder  string   `json:"folder,omitempty"`
 	Records []record `json:"records"`
 
-	dir string
+	dir string // empty for a step that is made up, and in no folder
 }
 
 // record is one value that a step changed. A whole file, such as a skill, has no path.
@@ -102,11 +104,19 @@ func (j journal) wrote(file, client string, path []string) bool {
 	})
 }
 
+// made reports whether an install wrote a gateway's config.
+func (j journal) made(config string) bool {
+	return slices.ContainsFunc(j.steps, func(s *step) bool { return s.Config && s.File == config })
+}
+
 // add records a change that is about to be written.
 func (j journal) add(d disk, c *Change) (*step, error) {
 	s := &step{Version: journalVersion, File: c.Path, Written: digest(c.after), Config: c.private, Records: c.records}
 	if err := os.MkdirAll(j.dir, 0o700); err != nil {
 		return nil, err
+	}
+	for dir := filepath.Dir(c.Path); !exists(dir) && dir != s.Folder; dir = filepath.Dir(dir) {
+		s.Folder = dir
 	}
 	// Making the folder claims its number, so installs side by side need no lock.
 	err := fs.ErrExist
@@ -138,10 +148,18 @@ func (s *step) save(d disk) error {
 // original returns the file as the step found it, and whether that is known.
 func (s *step) original() ([]byte, bool) {
 	if s.Backup == "" {
-		return nil, true
+		return nil, s.dir != ""
 	}
 	data, err := os.ReadFile(filepath.Join(s.dir, s.Backup))
 	return data, err == nil
+}
+
+// removeFolders removes the folders that the step made, as far as they are empty.
+func (s *step) removeFolders() {
+	dir := filepath.Dir(s.File)
+	for s.Folder != "" && strings.HasPrefix(dir, s.Folder) && os.Remove(dir) == nil {
+		dir = filepath.Dir(dir)
+	}
 }
 
 // discard removes a step: its record first, so that none is left without its backup.
@@ -152,7 +170,7 @@ func (s *step) discard(d disk) error {
 	return os.RemoveAll(s.dir)
 }
 
-// sweep removes the folders of steps that were cut short, and the journal's own once it is empty.
+// sweep removes the folders of steps that were cut short, and the journal's own and the state folder once they are empty.
 func (j journal) sweep() {
 	for _, n := range j.numbers() {
 		if !exists(filepath.Join(j.folder(n), stepFile)) {
@@ -160,4 +178,5 @@ func (j journal) sweep() {
 		}
 	}
 	_ = os.Remove(j.dir)
+	_ = os.Remove(filepath.Dir(j.dir))
 }

@@ -27,8 +27,19 @@ type table struct {
 	second   bool // an earlier table of the client is the user's too
 }
 
-func (t *table) with(outcome Outcome) []*Server {
-	return slices.DeleteFunc(slices.Clone(t.servers), func(s *Server) bool { return s.Outcome != outcome })
+func newTable(o *Options, setup *clients.Setup, file clients.File) *table {
+	t := &table{File: file, setup: setup, dialect: dialectOf(setup.Client.Name), team: isTeams(file, o.Machine.Home)}
+	t.launcher = launcher{setup.Client.Name, o.Command, o.ConfigFile, o.scrimpHome()}
+	if t.team {
+		t.launcher = launcher{client: setup.Client.Name, command: "scrimp"}
+	}
+	return t
+}
+
+func (t *table) with(outcome Outcome) []*Server { return having(t.servers, outcome) }
+
+func having(servers []*Server, outcome Outcome) []*Server {
+	return slices.DeleteFunc(slices.Clone(servers), func(s *Server) bool { return s.Outcome != outcome })
 }
 
 // Prepare plans an install. Unless NoCheck is set it starts each server that
@@ -39,7 +50,7 @@ func Prepare(ctx context.Context, o *Options) (*Plan, error) {
 		return nil, err
 	}
 	for _, c := range o.Clients {
-		if setup := c.Read(o.Machine); setup.Found() {
+		if setup := c.Read(o.Machine); setup.Found() || o.lends(setup) {
 			p.prepareClient(ctx, o, setup)
 		}
 	}
@@ -52,32 +63,37 @@ func (p *Plan) prepareClient(ctx context.Context, o *Options, setup *clients.Set
 	for _, problem := range setup.Problems {
 		p.problem(problem)
 	}
-	var moved []*Server
-	for _, t := range p.tables(o, setup) {
-		client.Servers = append(client.Servers, t.servers...)
-		if t.file == nil {
-			continue
-		}
-		t.decide(o)
-		into := p.gatewayConfig(o, t)
-		p.check(ctx, o, t)
-		p.repair(t)
-		for _, s := range t.with(Wrapped) {
-			entry := t.dialect.wrapped(rawjson.AsObject(t.file.doc.Get(s.entry.Path())), s.entry, t.launcher, t.allows(o, s.entry.Server.Name, surface.GetMore))
-			t.file.plan(record{Client: client.Name, Style: wrap.InPlace, Path: s.entry.Path(), After: entry.JSON()})
-		}
-		if servers := t.with(Moved); len(servers) > 0 {
-			t.move(into)
-			moved = append(moved, servers...)
-		}
-		if t.team && len(t.with(Wrapped)) > 0 {
-			client.Notes = append(client.Notes, "Everyone who uses "+t.Path+" now needs scrimp on the client's PATH.")
+	tables := p.tables(o, setup)
+	for _, t := range tables {
+		if t.file != nil {
+			p.prepareTable(ctx, o, t)
 		}
 	}
-	client.Unmatched = unmatched(setup, moved)
-	client.Tokens = countTokens(o, setup, client.Servers)
-	client.Notes = append(client.Notes, notes(o, setup, client)...)
+	if o.lends(setup) {
+		tables = append(tables, p.lend(ctx, o, setup))
+	}
+	for _, t := range tables {
+		client.Servers = append(client.Servers, t.servers...)
+	}
+	client.Unmatched = unmatched(o.Machine, setup, having(client.Servers, Moved))
+	client.Tokens = countTokens(o, setup, tables)
+	client.Notes = notes(o, setup, tables)
 	p.offerSkill(o, setup, client)
+}
+
+func (p *Plan) prepareTable(ctx context.Context, o *Options, t *table) {
+	t.decide(o)
+	into := p.gatewayConfig(o, t)
+	p.check(ctx, o, t)
+	t.repair()
+	for _, s := range t.with(Wrapped) {
+		written := rawjson.AsObject(t.file.doc.Get(s.entry.Path()))
+		entry := t.dialect.wrapped(written, s.entry, t.launcher, t.allows(o, s.entry.Server.Name, surface.GetMore))
+		t.file.plan(record{Client: t.launcher.client, Style: wrap.InPlace, Path: s.entry.Path(), After: entry.JSON()})
+	}
+	if len(t.with(Moved)) > 0 {
+		t.move(into)
+	}
 }
 
 // tables sorts a client's entries by table, and opens the files that may change.
@@ -89,18 +105,16 @@ func (p *Plan) tables(o *Options, setup *clients.Setup) []*table {
 		}
 		i := slices.IndexFunc(tables, func(t *table) bool { return t.Path == e.File.Path && slices.Equal(t.Key, e.File.Key) })
 		if i < 0 {
-			t := &table{File: e.File, setup: setup, dialect: dialectOf(setup.Client.Name), team: isTeams(e.File, o.Machine.Home)}
+			t := newTable(o, setup, e.File)
 			t.second = slices.ContainsFunc(tables, func(t *table) bool { return t.Scope == clients.ScopeUser })
-			t.launcher = launcher{setup.Client.Name, o.Command, o.ConfigFile, o.scrimpHome()}
-			if t.team {
-				t.launcher = launcher{client: setup.Client.Name, command: "scrimp"}
-			}
 			i, tables = len(tables), append(tables, t)
 		}
-		s := &Server{Name: e.Name, File: e.File.Path, entry: e}
-		s.stay(e.Fixed)
+		s := newServer(e)
+		if s.Reason = e.Fixed; !e.Shadowed {
+			s.Reason = cmp.Or(s.Reason, e.Off)
+		}
 		if runsScrimp(e, o.Command) {
-			s.Outcome, s.Reason = Installed, ""
+			s.Outcome, s.Reason, s.Behind = Installed, "", behind(e)
 		}
 		tables[i].servers = append(tables[i].servers, s)
 	}
@@ -120,7 +134,7 @@ func (p *Plan) open(o *Options, t *table) (reason string) {
 	case t.Scope == clients.ScopeManaged || t.Scope == clients.ScopePlugin:
 		return "its file is not yours"
 	case t.team && !o.Team:
-		return "a team may share its file: pass --team to change that too"
+		return teamsFile
 	case slices.ContainsFunc(t.setup.Problems, func(problem *config.Error) bool {
 		return !slices.ContainsFunc(t.setup.Files, func(f clients.File) bool { return f.Path == problem.Path })
 	}):
@@ -135,7 +149,6 @@ func (p *Plan) open(o *Options, t *table) (reason string) {
 		return "its file is also that of " + file.owner
 	}
 	t.file, file.owner = file, t.setup.Client.Name
-	file.learnSecrets(t.servers)
 	return ""
 }
 
@@ -147,7 +160,7 @@ func (p *Plan) gatewayConfig(o *Options, t *table) *Change {
 	}
 	into, err := p.change(t.gateway.config, fmt.Sprintf(gatewaySeed, t.setup.Client.Title))
 	if err == nil {
-		_, err = parseConfig(into)
+		t.gateway.found, err = parseConfig(into)
 	}
 	if err != nil {
 		p.problem(err)
@@ -157,7 +170,9 @@ func (p *Plan) gatewayConfig(o *Options, t *table) *Change {
 		return nil
 	}
 	into.private = true
-	into.learnSecrets(moving)
+	for _, s := range t.gateway.found.Servers {
+		wrap.FillIn(s, t.gateway.env)
+	}
 	own := filepath.Dir(into.Path) == gatewayFolder(o)
 	for _, s := range moving {
 		switch path := []string{"mcpServers", s.entry.Server.Name}; {
@@ -171,15 +186,19 @@ func (p *Plan) gatewayConfig(o *Options, t *table) *Change {
 	return into
 }
 
-// repair points the entries of an earlier install at this binary, when theirs has gone.
-func (p *Plan) repair(t *table) {
+// repair points the entries of an earlier install at this binary, when theirs
+// has gone, or may go and this one will last.
+func (t *table) repair() {
 	for _, s := range t.with(Installed) {
 		entry := rawjson.AsObject(t.file.doc.Get(s.entry.Path()))
 		flags, line := t.dialect.flags(entry), t.dialect.line(entry)
-		if flags == nil || flags.For == "" || !filepath.IsAbs(line[0]) || exists(line[0]) {
+		if flags == nil || flags.For == "" || !filepath.IsAbs(line[0]) || line[0] == t.launcher.command {
 			continue
 		}
-		s.Reason, line[0] = line[0]+" has gone, so it now runs "+t.launcher.command, t.launcher.command
+		if exists(line[0]) && (mayNotLast(line[0]) == "" || mayNotLast(t.launcher.command) != "") {
+			continue
+		}
+		s.Reason, line[0] = "it will start "+t.launcher.command+" and no longer "+line[0], t.launcher.command
 		entry = t.dialect.withLine(entry, line)
 		style := wrap.InPlace
 		if s.Name == t.gateway.name {
@@ -194,22 +213,4 @@ func (o *Options) scrimpHome() string {
 		return ""
 	}
 	return o.Dirs.Config
-}
-
-func notes(o *Options, setup *clients.Setup, client *Client) []string {
-	var all []string
-	if fix := setup.Deferral.Fix; fix != "" && slices.ContainsFunc(client.Servers, func(s *Server) bool { return s.Outcome == Wrapped }) {
-		all = append(all, fmt.Sprintf("It does not defer tools now (%s). Either %s, or install with --style gateway.", setup.Deferral.Why, fix))
-	}
-	if setup.Deferral.CodeMode && slices.ContainsFunc(client.Servers, (*Server).changes) {
-		all = append(all, "In code mode a script receives each result, so scrimp leaves those whole.")
-	}
-	if client.Name == "claude-code" {
-		for _, project := range clients.ClaudeProjects(o.Machine) {
-			if !slices.ContainsFunc(setup.Files, func(f clients.File) bool { return slices.Contains(f.Key, project) }) {
-				all = append(all, project+" has servers of its own, which an install from that folder takes.")
-			}
-		}
-	}
-	return all
 }

@@ -1,13 +1,13 @@
 package install
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
 
 	"scrimp/internal/clients"
-	"scrimp/internal/edit"
 	"scrimp/internal/rawjson"
 	"scrimp/internal/wrap"
 )
@@ -39,12 +39,12 @@ func Revert(o *Options) (*Plan, error) {
 			continue
 		}
 		named := configsOf(o, byFile[file])
-		c := p.revertFile(o, byFile[file], len(named) > 0)
+		c := p.revertFile(o, byFile[file], slices.ContainsFunc(named, p.journal.made))
 		for _, config := range named {
 			namedBy[config], stillNamed[config] = append(namedBy[config], c), stillNamed[config] || c == nil
 		}
 	}
-	for _, file := range configs {
+	for _, file := range slices.Backward(configs) { // the first one made their folder
 		if !stillNamed[file] {
 			if c := p.revertFile(o, byFile[file], false); c != nil {
 				c.needs = namedBy[file]
@@ -85,14 +85,19 @@ func (p *Plan) unlisted(o *Options) []*step {
 				continue
 			}
 			r := record{Client: c.Name, Style: wrap.InPlace, Path: e.Path(), Before: d.unwrapped(e.Raw, nil).JSON(), After: e.Raw.JSON()}
-			s := &Server{Name: e.Name, File: e.File.Path}
+			if !flags.Carries() {
+				r.Style, r.Before = wrap.Gateway, nil
+			}
+			s := newServer(e)
 			switch {
-			case !flags.Carries():
-				s.stay("there is no record of its install: copy its servers back from " + flags.Config + " by hand")
+			case !o.selects(r):
+				continue
+			case !flags.Carries() && !p.journal.made(flags.Config): // else it is a gateway that the user renamed
+				s.stay("there is no record of its install: copy its servers back from " + cmp.Or(flags.Config, o.Dirs.ConfigFile()) + " by hand")
 			case isTeams(e.File, o.Machine.Home) && !o.Team:
-				s.stay("a team may share its file: pass --team to change that too")
+				s.stay(teamsFile)
 			default:
-				steps = append(steps, &step{File: e.File.Path, Backup: "none", Records: []record{r}})
+				steps = append(steps, &step{File: e.File.Path, Records: []record{r}})
 				continue
 			}
 			client := p.client(c)
@@ -118,7 +123,7 @@ func (p *Plan) revertFile(o *Options, steps []*step, namesConfig bool) *Change {
 	}
 	client := p.client(owner)
 	if c.before == nil && namesConfig { // its project may have moved, and still need the config
-		client.Notes = append(client.Notes, fmt.Sprintf("%s has gone. The servers that it had are kept in %s.", c.Path, first.dir))
+		client.Notes = append(client.Notes, fmt.Sprintf("%s has gone, so its gateway's config stays. Its backup is in %s: delete that folder when you need neither.", c.Path, cmp.Or(first.dir, p.Backups)))
 		return nil
 	}
 	c.redo = func(before []byte) ([]byte, error) { return undoSteps(before, steps, o.selects) }
@@ -139,7 +144,6 @@ func (p *Plan) revertFile(o *Options, steps []*step, namesConfig bool) *Change {
 			c.undone = append(c.undone, &left)
 		}
 		for _, r := range s.Records {
-			c.learnSecretsOf(r)
 			if o.selects(r) && !s.Config && !sameBytes(after, c.before) {
 				client.restored(s.File, r)
 			}
@@ -154,9 +158,12 @@ func (c *Client) restored(file string, r record) {
 	if r.Before == nil || dialectOf(r.Client).flags(rawjson.AsObject(r.Before)) != nil {
 		return
 	}
-	name := r.Path[len(r.Path)-1]
-	if !slices.ContainsFunc(c.Servers, func(s *Server) bool { return s.Name == name && s.File == file }) {
-		c.Servers = append(c.Servers, &Server{Name: name, File: file, Outcome: Restored})
+	s := &Server{Name: r.Path[len(r.Path)-1], File: file, Outcome: Restored}
+	if r.Path[0] == "projects" {
+		s.Project = r.Path[1]
+	}
+	if !slices.ContainsFunc(c.Servers, func(have *Server) bool { return have.Name == s.Name && have.File == file && have.Project == s.Project }) {
+		c.Servers = append(c.Servers, s)
 	}
 }
 
@@ -166,51 +173,4 @@ func unusedName(path string) string {
 		name = path + strconv.Itoa(n)
 	}
 	return name
-}
-
-// undoSteps takes back the selected records of a file's steps, the newest
-// first. A file that is as a step left it gets that step's backup.
-func undoSteps(data []byte, steps []*step, selects func(record) bool) ([]byte, error) {
-	for _, s := range slices.Backward(steps) {
-		records := slices.DeleteFunc(slices.Clone(s.Records), func(r record) bool { return !selects(r) })
-		original, known := s.original()
-		switch {
-		case data == nil || known && sameBytes(data, original):
-		case known && digest(data) == s.Written && len(records) == len(s.Records):
-			data = original
-		case len(records[0].Path) > 0:
-			doc, err := edit.Parse(s.File, data)
-			for i := len(records) - 1; i >= 0 && err == nil; i-- {
-				err = records[i].undo(doc, s.Config)
-			}
-			if err != nil {
-				return nil, err
-			}
-			data = doc.Bytes()
-		}
-	}
-	return data, nil
-}
-
-// undo takes one record back in a file that has been edited since, and keeps those edits.
-func (r record) undo(doc edit.Doc, inConfig bool) error {
-	now, d := doc.Get(r.Path), dialectOf(r.Client)
-	want := now
-	switch before := rawjson.AsObject(r.Before); {
-	case r.After == nil: // moved to a gateway. Its name may have been used again
-		if now == nil {
-			want = r.Before
-		}
-	case now == nil:
-	case same(now, r.After):
-		want = r.Before
-	case inConfig || d.flags(rawjson.AsObject(now)) == nil: // it is the user's now
-	case r.Before == nil:
-		want = nil
-	case d.flags(before) != nil: // an update of an entry that ran scrimp already
-		want = merge(r.After, r.Before, now)
-	default:
-		want = merge(d.unwrapped(rawjson.AsObject(r.After), before).JSON(), r.Before, d.unwrapped(rawjson.AsObject(now), before).JSON())
-	}
-	return rewrite(doc, r.Path, now, want)
 }

@@ -8,6 +8,9 @@ import (
 	"scrimp/internal/clients"
 )
 
+// teamsFile is why such a file's entries stay.
+const teamsFile = "a team may share its file (--team changes it all the same)"
+
 // isTeams reports whether others may get a file: it is a project's, and lies
 // in a git repository that does not ignore it. A .mcp.json exists to be
 // shared, so it counts outside a repository too.

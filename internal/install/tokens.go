@@ -1,11 +1,14 @@
 package install
 
 import (
+	"slices"
+
 	"scrimp/internal/catalog"
 	"scrimp/internal/clients"
 	"scrimp/internal/config"
 	"scrimp/internal/surface"
 	"scrimp/internal/tokens"
+	"scrimp/internal/upstream"
 )
 
 // Tokens is what the servers that change add to each request, in o200k tokens:
@@ -17,58 +20,94 @@ type Tokens struct {
 	Uncounted int `json:"uncounted"`
 }
 
-func countTokens(o *Options, setup *clients.Setup, servers []*Server) *Tokens {
-	count := &Tokens{}
-	var known []*Server
-	definitions := 0
-	for _, s := range servers {
-		if s.changes() && s.catalog != nil {
-			known, definitions = append(known, s), definitions+surface.Cost(s.catalog.Tools)
-		} else if s.changes() {
-			count.Uncounted++
+// countTokens returns nil when no changing server's tools are known.
+func countTokens(o *Options, setup *clients.Setup, tables []*table) *Tokens {
+	count, known, definitions := &Tokens{}, false, 0
+	for _, t := range tables {
+		for _, s := range t.servers {
+			if s.changes() && s.catalog != nil {
+				known, definitions = true, definitions+surface.Cost(s.catalog.Tools)
+			} else if s.changes() {
+				count.Uncounted++
+			}
 		}
 	}
-	if known == nil {
+	if !known {
 		return nil
 	}
-	defers := setup.Deferral.Defers(definitions, o.Settings.ContextWindow)
-	pays := func(entry string, eager bool, listed []*catalog.Tool, instructions string) int {
-		total := tokens.Count(instructions)
-		for _, tool := range listed {
-			marked := setup.Client.Name == "claude-code" && tool.Fields.Object("_meta").True("anthropic/alwaysLoad")
-			if defers && !eager && !marked {
-				total += tokens.Count(setup.Client.ToolName(entry, tool.Name) + "\n")
-			} else {
-				total += tokens.CountBytes(tool.Definition())
+	c := counter{setup.Client, setup.Deferral.Defers(definitions, o.Settings.ContextWindow)}
+	for _, t := range tables {
+		var joining []*Server
+		for _, s := range t.servers {
+			if !s.changes() || s.catalog == nil {
+				continue
+			}
+			server, alone := *s.entry.Server, *o.Settings
+			server.Disabled, server.Trim, alone.Servers = false, true, []*config.Server{&server}
+			if s.Outcome != Added {
+				offered := slices.DeleteFunc(slices.Clone(s.catalog.Tools), func(tool *catalog.Tool) bool { return s.hides(tool.Name) })
+				count.Before += c.pays(s.Name, s.entry.AlwaysLoad, offered, s.catalog.Instructions)
+			}
+			if s.Outcome != Wrapped {
+				joining = append(joining, s)
+				continue
+			}
+			after := surface.New(&alone, []*catalog.Catalog{s.catalog}, surface.Options{Only: server.Name})
+			count.After += c.pays(s.Name, s.entry.AlwaysLoad, after.Tools, after.Instructions)
+		}
+		if joining != nil {
+			count.After += c.gateway(o, t.gateway, joining)
+			if t.gateway.entry != nil {
+				count.Before += c.gateway(o, t.gateway, nil)
 			}
 		}
-		return total
-	}
-
-	gateway := *o.Settings
-	gateway.Servers = nil
-	var moved []*catalog.Catalog
-	for _, s := range known {
-		server, alone := *s.entry.Server, *o.Settings
-		server.Disabled, alone.Servers = false, []*config.Server{&server}
-		var offered []*catalog.Tool
-		for _, tool := range s.catalog.Tools {
-			if !alone.Denies(server.Name, tool.Name) {
-				offered = append(offered, tool)
-			}
-		}
-		count.Before += pays(s.Name, s.entry.AlwaysLoad, offered, s.catalog.Instructions)
-		if s.Outcome == Moved {
-			gateway.Servers, moved = append(gateway.Servers, &server), append(moved, s.catalog)
-			continue
-		}
-		server.Trim = true
-		after := surface.New(&alone, []*catalog.Catalog{s.catalog}, surface.Options{Only: server.Name})
-		count.After += pays(s.Name, s.entry.AlwaysLoad, after.Tools, after.Instructions)
-	}
-	if moved != nil {
-		after := surface.New(&gateway, moved, surface.Options{})
-		count.After += pays("scrimp", false, after.Tools, after.Instructions)
 	}
 	return count
+}
+
+// hides reports whether the client keeps one of the server's tools from the model.
+func (s *Server) hides(tool string) bool {
+	return (&config.Config{Servers: []*config.Server{s.entry.Server}}).Denies(s.entry.Server.Name, tool)
+}
+
+// counter prices tools as one client sends them.
+type counter struct {
+	client *clients.Client
+	defers bool
+}
+
+func (c counter) pays(entry string, eager bool, listed []*catalog.Tool, instructions string) int {
+	total := tokens.Count(instructions)
+	for _, tool := range listed {
+		marked := c.client.Name == "claude-code" && tool.Fields.Object("_meta").True("anthropic/alwaysLoad")
+		if c.defers && !eager && !marked {
+			total += tokens.Count(c.client.ToolName(entry, tool.Name) + "\n")
+		} else {
+			total += tokens.CountBytes(tool.Definition())
+		}
+	}
+	return total
+}
+
+// gateway prices a gateway with the servers that its config has, by their cached tools, and some more.
+func (c counter) gateway(o *Options, g *gateway, joining []*Server) int {
+	cfg := *o.Settings
+	cfg.Servers = g.others(joining)
+	pool := upstream.NewPool(&cfg, o.Dirs, upstream.Options{})
+	defer pool.Close()
+	var catalogs []*catalog.Catalog
+	for _, server := range pool.Servers() {
+		if known := server.Catalog(); known != nil {
+			catalogs = append(catalogs, known)
+		}
+	}
+	for _, s := range joining {
+		server := *s.entry.Server
+		if server.Disabled = false; s.entry.AlwaysLoad {
+			server.Load = config.LoadEager
+		}
+		cfg.Servers, catalogs = append(cfg.Servers, &server), append(catalogs, s.catalog)
+	}
+	shown := surface.New(&cfg, catalogs, surface.Options{})
+	return c.pays(g.name, false, shown.Tools, shown.Instructions)
 }

@@ -47,6 +47,12 @@ func Open(entry *config.Server) (*Inside, error) {
 	}
 	if f.Carries() {
 		server := f.Server(entry)
+		// serve expands what the client leaves in these, as Codex leaves everything.
+		unescape := strings.NewReplacer(config.Literal("${"), "${").Replace
+		server.URL, server.HeadersHelper = unescape(server.URL), unescape(server.HeadersHelper)
+		for name, value := range server.Headers {
+			server.Headers[name] = unescape(value)
+		}
 		if _, err := server.Check(); err != nil {
 			return &Inside{Style: InPlace}, fmt.Errorf("it has --remote, but no %s in its environment", URLVar)
 		}

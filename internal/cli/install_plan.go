@@ -1,0 +1,146 @@
+package cli
+
+import (
+	"bufio"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/clients"
+	"scrimp/internal/config"
+	"scrimp/internal/home"
+	"scrimp/internal/install"
+	"scrimp/internal/safetext"
+	"scrimp/internal/wrap"
+)
+
+// planFlags are the flags that install and uninstall share.
+type planFlags struct {
+	clients                   []string
+	style                     string
+	team, dryRun, yes, asJSON bool
+}
+
+func (f *planFlags) add(cmd *cobra.Command, styleUsage string) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&f.clients, "client", nil, "change only the client `NAME`: "+strings.Join(clients.Names(), ", "))
+	flags.StringVar(&f.style, "style", "", styleUsage)
+	flags.BoolVar(&f.team, "team", false, "also change the project's files that a team may share in git")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "show what would change, and write nothing")
+	flags.BoolVarP(&f.yes, "yes", "y", false, "write without asking")
+	flags.BoolVar(&f.asJSON, "json", false, "print the report as JSON")
+	_ = cmd.RegisterFlagCompletionFunc("client", cobra.FixedCompletions(clients.Names(), cobra.ShellCompDirectiveNoFileComp))
+	_ = cmd.RegisterFlagCompletionFunc("style", cobra.FixedCompletions([]string{string(wrap.Gateway), string(wrap.InPlace)}, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func (f *planFlags) options() (*install.Options, error) {
+	o := &install.Options{Style: wrap.Style(f.style), Team: f.team, Named: f.clients != nil}
+	if !slices.Contains([]wrap.Style{"", wrap.Gateway, wrap.InPlace}, o.Style) {
+		return nil, usagef("unknown style %q: want gateway or in-place", f.style)
+	}
+	var faults [2]error
+	o.Machine, faults[0] = clients.ThisMachine()
+	o.Dirs, faults[1] = home.Find()
+	err := errors.Join(faults[:]...)
+	for _, name := range f.clients {
+		_, unknown := clients.Lookup(name)
+		err = errors.Join(err, unknown)
+	}
+	if err != nil {
+		return nil, usageError{err}
+	}
+	o.Clients = slices.DeleteFunc(clients.All(), func(c *clients.Client) bool { return f.clients != nil && !slices.Contains(f.clients, c.Name) })
+	return o, nil
+}
+
+// carryOut shows a plan, asks, and applies it.
+func (f *planFlags) carryOut(cmd *cobra.Command, o *install.Options, plan *install.Plan, next string) error {
+	out, asks := cmd.OutOrStdout(), len(plan.Changes) > 0 && !f.dryRun && !f.yes
+	if f.asJSON { // the report comes last; whoever is asked still sees the plan
+		if out = io.Discard; asks {
+			out = cmd.ErrOrStderr()
+		}
+	}
+	view := newPlanView(out, o.Machine.Home)
+	view.plan(plan)
+	problems := plan.Problems
+	printProblems(problems)
+	for _, warning := range plan.Warnings {
+		fmt.Fprintln(os.Stderr, "scrimp: warning:", safetext.Line(warning))
+	}
+	view.files(plan, cmd.Name() == "install")
+	agreed := f.yes
+	if asks {
+		var err error
+		if agreed, err = confirmWrite(cmd, len(plan.Changes)); err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(plan.Changes) == 0:
+		fmt.Fprintln(out, "Nothing to change.")
+	case f.dryRun:
+		fmt.Fprintln(out, "This was a dry run: nothing was written.")
+	case !agreed:
+		fmt.Fprintln(out, "Nothing was written.")
+	default:
+		faults := plan.Apply()
+		printProblems(faults)
+		problems = append(problems, faults...)
+		written := slices.DeleteFunc(slices.Clone(plan.Changes), func(c *install.Change) bool { return !c.Written })
+		if len(faults) > 0 {
+			fmt.Fprintf(out, "Changed %d of %s. Each client works as before or as after, and you can run this again.\n", len(written), safetext.Count(len(plan.Changes), "file"))
+		} else {
+			fmt.Fprintf(out, "Changed %s. %s\n", safetext.Count(len(written), "file"), next)
+		}
+	}
+	if f.asJSON {
+		report := struct {
+			*install.Plan `json:",inline"`
+			Problems      []string `json:"problems"`
+		}{Plan: plan}
+		for _, problem := range problems {
+			report.Problems = append(report.Problems, problem.Error())
+		}
+		if err := printJSON(cmd.OutOrStdout(), report); err != nil {
+			return err
+		}
+	}
+	switch {
+	case len(problems) == 0:
+		return nil
+	case errors.As(errors.Join(problems...), new(*config.Error)):
+		return usageError{errReported}
+	}
+	return errReported
+}
+
+func printProblems(problems []error) {
+	for _, problem := range problems {
+		fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(problem.Error()))
+	}
+}
+
+func confirmWrite(cmd *cobra.Command, files int) (bool, error) {
+	fmt.Fprintf(cmd.ErrOrStderr(), "Change %s? [y/N] ", safetext.Count(files, "file"))
+	answer := make(chan string, 1)
+	go func() {
+		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
+		answer <- line
+	}()
+	select {
+	case <-cmd.Context().Done():
+		return false, errors.New("interrupted; nothing was written")
+	case line := <-answer:
+		if line == "" {
+			fmt.Fprintln(cmd.ErrOrStderr())
+			return false, usagef("no answer, so nothing was written: pass --yes to write, or --dry-run to look")
+		}
+		return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line))), nil
+	}
+}

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/term"
+
+	"scrimp/internal/install"
+	"scrimp/internal/safetext"
+)
+
+// planView prints a plan. The diffs come first, so that the summary is still
+// on the screen when the user is asked.
+type planView struct {
+	w      io.Writer
+	short  *strings.Replacer // writes the home folder as ~
+	colour bool
+}
+
+func newPlanView(w io.Writer, home string) planView {
+	file, isFile := w.(*os.File)
+	separator := string(filepath.Separator)
+	return planView{
+		w:      w,
+		short:  strings.NewReplacer(" "+home+separator, " ~"+separator),
+		colour: isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "" && os.Getenv("TERM") != "dumb",
+	}
+}
+
+func (v planView) say(format string, args ...any) {
+	fmt.Fprintln(v.w, safetext.Terminal(v.short.Replace(fmt.Sprintf(format, args...))))
+}
+
+func (v planView) plan(plan *install.Plan) {
+	for _, change := range plan.Changes {
+		if change.Action == install.Edit || change.Action == install.Create {
+			v.diff(change.Diff)
+		}
+	}
+	for _, client := range plan.Clients {
+		v.client(client)
+	}
+}
+
+func (v planView) diff(diff string) {
+	colours := map[byte]string{'+': "32", '-': "31", '@': "36"}
+	for line := range strings.Lines(safetext.Terminal(diff)) {
+		if colour := colours[line[0]]; v.colour && colour != "" {
+			line = "\x1b[" + colour + "m" + strings.TrimSuffix(line, "\n") + "\x1b[0m\n"
+		}
+		fmt.Fprint(v.w, line)
+	}
+	fmt.Fprintln(v.w)
+}
+
+func (v planView) client(client *install.Client) {
+	has := func(outcome install.Outcome) bool {
+		return slices.ContainsFunc(client.Servers, func(s *install.Server) bool { return s.Outcome == outcome })
+	}
+	switch {
+	case has(install.Moved):
+		v.say("%s, gateway style: one entry stands for the servers, and their tools get new names", client.Title)
+	case has(install.Wrapped):
+		v.say("%s, in-place style: servers and tools keep their names, so your rules and hooks still match", client.Title)
+	case len(client.Servers) == 0 && len(client.Notes) == 0:
+		v.say("%s: no servers to change\n", client.Title)
+		return
+	default:
+		v.say("%s", client.Title)
+	}
+	v.servers(client.Servers)
+	if t := client.Tokens; t != nil {
+		v.tokens(t)
+	} else if has(install.Moved) || has(install.Wrapped) || has(install.Added) {
+		v.say("  Tokens before and after are not known, since no server was started.")
+	}
+	if len(client.Unmatched) > 0 {
+		v.say("  These will stop matching:\n    %s", strings.Join(client.Unmatched, "\n    "))
+	}
+	for _, note := range client.Notes {
+		v.say("  %s", note)
+	}
+	v.say("")
+}
+
+func (v planView) servers(servers []*install.Server) {
+	words := map[install.Outcome]string{
+		install.Wrapped:   "will run through scrimp, in place",
+		install.Moved:     "will move behind the gateway",
+		install.Added:     "will be served from scrimp's config",
+		install.Stays:     "stays as it is",
+		install.Installed: "already runs through scrimp",
+		install.Restored:  "will be restored",
+	}
+	width, heading := 0, ""
+	for _, s := range servers {
+		width = max(width, len(s.Name))
+	}
+	for _, s := range servers {
+		place, text := s.File, words[s.Outcome]
+		if s.Project != "" {
+			place += ", for " + s.Project
+		}
+		if place != heading {
+			heading = place
+			v.say("  %s", place)
+		}
+		if s.Behind != nil {
+			text = "is already the gateway for " + strings.Join(s.Behind, ", ")
+		}
+		v.say("    %-*s  %s", min(width, 30), safetext.Line(s.Name), safetext.Line(strings.TrimSuffix(text+": "+s.Reason, ": ")))
+	}
+}
+
+func (v planView) tokens(t *install.Tokens) {
+	but := ""
+	if t.Uncounted > 0 {
+		but = ", not counting " + safetext.Count(t.Uncounted, "unchecked server")
+	}
+	v.say("  Their tools add %s tokens to each request before, and %s after (o200k%s).", safetext.Number(t.Before), safetext.Number(t.After), but)
+	if t.After*10 > t.Before*9 {
+		v.say("  So the gain here is not in definitions: large results come in pages, and a server starts when it is first called.")
+	}
+}
+
+// files lists what will be written, and how it can be taken back.
+func (v planView) files(plan *install.Plan, installing bool) {
+	if len(plan.Changes) == 0 {
+		return
+	}
+	v.say("Files:")
+	for _, change := range plan.Changes {
+		if change.Action == install.Forget {
+			v.say("  %-6s  the backup of %s, which holds nothing of scrimp's", change.Action, change.Path)
+		} else {
+			v.say("  %-6s  %s", change.Action, change.Path)
+		}
+	}
+	if slices.ContainsFunc(plan.Changes, func(c *install.Change) bool {
+		return c.Action != install.Remove && strings.Contains(c.Diff, install.Hidden)
+	}) {
+		v.say("%s in a diff masks what may be a secret. The file gets the real value.", install.Hidden)
+	}
+	if installing {
+		v.say("Each file is first backed up in %s, and scrimp uninstall gives it back.", plan.Backups)
+	}
+}

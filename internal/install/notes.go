@@ -1,0 +1,127 @@
+package install
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"scrimp/internal/clients"
+	"scrimp/internal/config"
+	"scrimp/internal/surface"
+	"scrimp/internal/wrap"
+)
+
+// unmatched names the client's rules, hooks and subagents that match a moved server's tools today.
+func unmatched(m clients.Machine, setup *clients.Setup, moved []*Server) []string {
+	var found []string
+	names := func(matches func(server string) bool) bool {
+		return slices.ContainsFunc(moved, func(s *Server) bool { return matches(s.entry.Server.Name) })
+	}
+	d := dialectOf(setup.Client.Name)
+	for _, rule := range setup.Rules {
+		fate := "scrimp applies it instead"
+		if rule.Action == clients.Allow {
+			fate = "the client will ask again"
+		} else if rule.Action == clients.Ask && d.mute {
+			fate = "scrimp refuses those calls, since this client cannot pass its question on"
+		}
+		if names(func(server string) bool { return rule.Tools[server] != nil }) {
+			found = append(found, fmt.Sprintf("%s rule %s in %s: %s", rule.Action, rule.Text, rule.File, fate))
+		}
+	}
+	for _, s := range moved {
+		for _, key := range []string{"trust", "autoApprove", "alwaysAllow"} {
+			if s.entry.Raw.True(key) || len(s.entry.Raw.Array(key)) > 0 {
+				found = append(found, fmt.Sprintf("%q of %s in %s: the client will ask again", key, s.Name, s.File))
+			}
+		}
+	}
+	for _, hook := range setup.Hooks {
+		if names(func(server string) bool { return slices.Contains(hook.Servers, server) }) {
+			found = append(found, fmt.Sprintf("%s hook %s in %s: it will not run for the moved tools", hook.Event, hook.Matcher, hook.File))
+		}
+	}
+	if setup.Client.Name != "claude-code" || len(moved) == 0 {
+		return found
+	}
+	for _, folder := range []string{filepath.Dir(d.skills(m)), filepath.Join(m.Dir, ".claude")} {
+		agents, _ := filepath.Glob(filepath.Join(folder, "agents", "*.md"))
+		for _, path := range agents {
+			text, _ := readFile(path)
+			line := "subagent " + path + ": its lists of tools will neither grant nor deny the moved ones"
+			if !slices.Contains(found, line) && names(func(server string) bool { return bytes.Contains(text, []byte("mcp__"+clients.LegalName(server))) }) {
+				found = append(found, line)
+			}
+		}
+	}
+	return found
+}
+
+// notes returns what else the user should know about one client.
+func notes(o *Options, setup *clients.Setup, tables []*table) []string {
+	var all []string
+	var servers []*Server
+	for _, t := range tables {
+		all, servers = append(all, t.notes(o)...), append(servers, t.servers...)
+	}
+	wrapped, deferral := having(servers, Wrapped), setup.Deferral
+	if deferral.Fix != "" && len(wrapped) > 0 {
+		when := "It does not defer tools"
+		if deferral.On {
+			when = fmt.Sprintf("It defers tools only once they fill %d%% of the window", deferral.Percent)
+		}
+		all = append(all, fmt.Sprintf("%s (%s). For fewer tokens, %s, or install with --style gateway.", when, deferral.Why, deferral.Fix))
+	}
+	if deferral.CodeMode && slices.ContainsFunc(servers, (*Server).changes) {
+		all = append(all, "In code mode a script receives each result, and a cap would break it, so scrimp leaves those results whole.")
+	}
+	if rules := pagingRules(setup, wrapped); rules != nil {
+		all = append(all, "Its rules allow single tools. To let it read further pages unasked, also allow "+strings.Join(rules, ", ")+".")
+	}
+	if setup.Client.Name == "claude-code" {
+		for _, project := range clients.ClaudeProjects(o.Machine) {
+			if !slices.ContainsFunc(setup.Files, func(f clients.File) bool { return slices.Contains(f.Key, project) }) {
+				all = append(all, project+" has servers of its own: run scrimp install in that folder for them.")
+			}
+		}
+	}
+	return slices.Compact(all)
+}
+
+func (t *table) notes(o *Options) []string {
+	var all []string
+	if t.team && len(t.with(Wrapped)) > 0 {
+		all = append(all, "Everyone who uses "+t.Path+" will need scrimp on the client's PATH.")
+	}
+	if moved := t.with(Moved); len(moved) > 0 && t.gateway.entry == nil {
+		for _, s := range t.gateway.others(moved) {
+			all = append(all, fmt.Sprintf("The gateway will also serve %s, which is in %s already.", s.Name, t.gateway.config))
+		}
+	}
+	if o.Style != "" && slices.ContainsFunc(t.with(Installed), func(s *Server) bool {
+		flags := t.dialect.flags(s.entry.Raw)
+		return t.file != nil && flags != nil && (flags.Only != "") != (o.Style == wrap.InPlace) && (flags.Only == "" || t.whyPinned(o, s.entry) == "")
+	}) {
+		all = append(all, "Some servers are installed in the other style. To change that, first run scrimp uninstall --client "+t.launcher.client+".")
+	}
+	return all
+}
+
+// pagingRules returns the allow rules that Claude Code lacks for get_more, on servers of which it allows some tools.
+func pagingRules(setup *clients.Setup, wrapped []*Server) []string {
+	var lacking []string
+	for _, s := range wrapped {
+		var allowed []string
+		for _, rule := range setup.Rules {
+			if rule.Action == clients.Allow && setup.Client.Name == "claude-code" {
+				allowed = append(allowed, rule.Tools[s.entry.Server.Name]...)
+			}
+		}
+		if allowed != nil && !slices.ContainsFunc(allowed, func(glob string) bool { return config.Match(glob, surface.GetMore) }) {
+			lacking = append(lacking, setup.Client.ToolName(s.Name, surface.GetMore))
+		}
+	}
+	return lacking
+}
