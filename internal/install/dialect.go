@@ -34,6 +34,8 @@ type dialect struct {
 	filters bool
 	// mute says that it has ask rules, and cannot put a server's question to the user.
 	mute bool
+	// switches says that its screens can switch servers and tools off, and keep that in no file of these.
+	switches bool
 	// timeout is the key of a call's time limit, with its default.
 	timeout      string
 	usualTimeout float64
@@ -52,8 +54,10 @@ func dialectOf(client string) dialect {
 	case "claude-code":
 		d.typed, d.helper, d.inherits, d.pinned = true, "headersHelper", true, claudePinned
 		d.skills = skillsIn("CLAUDE_CONFIG_DIR", ".claude", "skills")
+	case "claude-desktop", "cursor":
+		d.switches = true
 	case "vscode":
-		d.typed, d.untouchable = true, vscodeUntouchable
+		d.typed, d.switches, d.untouchable = true, true, vscodeUntouchable
 	case "codex":
 		d.headers, d.helper, d.passed, d.merges = "http_headers", "http_headers_helper", "env_vars", true
 		d.only, d.filters, d.timeout, d.usualTimeout = "enabled_tools", true, "tool_timeout_sec", 60

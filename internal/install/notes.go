@@ -96,6 +96,9 @@ func (t *table) notes(o *Options) []string {
 		all = append(all, "Everyone who uses "+t.Path+" will need scrimp on the client's PATH.")
 	}
 	if moved := t.with(Moved); len(moved) > 0 && t.gateway.entry == nil {
+		if t.dialect.switches {
+			all = append(all, `scrimp cannot see what you switched off in this client's own screens. Put that under "deny" in `+t.gateway.config+", or use --style in-place.")
+		}
 		for _, s := range t.gateway.others(moved) {
 			all = append(all, fmt.Sprintf("The gateway will also serve %s, which is in %s already.", s.Name, t.gateway.config))
 		}
