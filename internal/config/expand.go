@@ -7,12 +7,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/joho/godotenv"
 )
 
 // variable matches ${NAME}, ${env:NAME}, ${NAME:-default}, ${file:PATH} and the escape $${.
-var variable = regexp.MustCompile(`\$\$\{|\$\{file:([^}]+)\}|\$\{(?:env:)?([A-Za-z_][A-Za-z0-9_]*)(:-[^}]*)?\}`)
+var variable = lazyRegexp(`\$\$\{|\$\{file:([^}]+)\}|\$\{(?:env:)?([A-Za-z_][A-Za-z0-9_]*)(:-[^}]*)?\}`)
+
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // Literal escapes text so that expansion gives it back unchanged.
 func Literal(text string) string { return strings.ReplaceAll(text, "${", "$${") }
@@ -30,11 +35,11 @@ func (e *Expander) Expand(text string) string {
 	if !strings.Contains(text, "${") {
 		return text
 	}
-	return variable.ReplaceAllStringFunc(text, func(written string) string {
+	return variable().ReplaceAllStringFunc(text, func(written string) string {
 		if written == "$${" {
 			return "${"
 		}
-		m := variable.FindStringSubmatch(written)
+		m := variable().FindStringSubmatch(written)
 		file, name, fallback := m[1], m[2], m[3]
 		value, found := os.LookupEnv(name)
 		if file != "" {

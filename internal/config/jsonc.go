@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"strconv"
 
 	"github.com/tailscale/hujson"
@@ -52,7 +51,7 @@ func ReadText(path string) ([]byte, error) {
 	return data, err
 }
 
-var syntaxError = regexp.MustCompile(`^hujson: line (\d+), column \d+: (.*)`)
+var syntaxError = lazyRegexp(`^hujson: line (\d+), column \d+: (.*)`)
 
 // ParseJSONC parses JSON with comments and trailing commas. The tree packs
 // back to the same bytes. A fault is an *Error with its line.
@@ -64,10 +63,10 @@ func ParseJSONC(path string, data []byte) (hujson.Value, error) {
 	tree, err := hujson.Parse(append(bytes.Clone(data), '\n'))
 	if err != nil {
 		fault := &Error{Path: path, Problem: "not valid JSON"}
-		if m := syntaxError.FindStringSubmatch(err.Error()); m != nil {
+		if m := syntaxError().FindStringSubmatch(err.Error()); m != nil {
 			fault.Line, _ = strconv.Atoi(m[1])
 			// The parser quotes a bad literal, which may be a secret.
-			fault.Problem += ": " + badLiteral.ReplaceAllString(m[2], "a bad value; check its quotes and backslashes")
+			fault.Problem += ": " + badLiteral().ReplaceAllString(m[2], "a bad value; check its quotes and backslashes")
 		}
 		return tree, fault
 	}
@@ -76,8 +75,8 @@ func ParseJSONC(path string, data []byte) (hujson.Value, error) {
 }
 
 var (
-	badLiteral     = regexp.MustCompile(`invalid literal.*`)
-	nestingLexemes = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|//.*|(?s:/\*.*?\*/)`)
+	badLiteral     = lazyRegexp(`invalid literal.*`)
+	nestingLexemes = lazyRegexp(`"(?:[^"\\]|\\.)*"|//.*|(?s:/\*.*?\*/)`)
 )
 
 // tooDeep guards the parser, which recurses.
@@ -86,7 +85,7 @@ func tooDeep(data []byte) bool {
 		return false
 	}
 	depth := 0
-	for _, c := range nestingLexemes.ReplaceAll(data, nil) {
+	for _, c := range nestingLexemes().ReplaceAll(data, nil) {
 		switch c {
 		case '[', '{':
 			if depth++; depth > maxNesting {

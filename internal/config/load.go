@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,7 +16,12 @@ import (
 )
 
 // Load reads a config file. A fault in it is an *Error.
-func Load(path string) (*Config, error) {
+func Load(path string) (*Config, error) { return loadOver(Default(), path) }
+
+// Parse reads the text of a config file.
+func Parse(path string, data []byte) (*Config, error) { return parseOver(Default(), path, data) }
+
+func loadOver(cfg *Config, path string) (*Config, error) {
 	data, err := ReadText(path)
 	if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 		return nil, fmt.Errorf("%s: %w", path, pathErr.Err)
@@ -25,18 +29,17 @@ func Load(path string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return Parse(path, data)
+	return parseOver(cfg, path, data)
 }
 
-// Parse reads the text of a config file.
-func Parse(path string, data []byte) (*Config, error) {
-	cfg := Default()
+// parseOver replaces each setting of cfg that the file has.
+func parseOver(cfg *Config, path string, data []byte) (*Config, error) {
 	cfg.Path = path
-	if len(bytes.TrimSpace(data)) == 0 {
-		return cfg, nil
-	}
 	tree, err := ParseJSONC(path, data)
 	if err != nil {
+		if holdsNoValue(data) {
+			return cfg, nil
+		}
 		return nil, err
 	}
 	tree.Standardize()
@@ -48,6 +51,12 @@ func Parse(path string, data []byte) (*Config, error) {
 		return nil, r.fault(tree.Find("/version"), "version", "this file is for a newer scrimp: upgrade")
 	}
 	return cfg, nil
+}
+
+// holdsNoValue reports whether a file is all white space and comments, so that one value can follow it.
+func holdsNoValue(data []byte) bool {
+	_, err := ParseJSONC("", slices.Concat(data, []byte("\n{}")))
+	return err == nil
 }
 
 // reader fills structs from the parsed file, so that each fault has a line and a key.
@@ -138,6 +147,7 @@ func (r *reader) field(v *hujson.Value, key string, field reflect.StructField, i
 		}
 		return r.object(v, key, into)
 	}
+	into.SetZero() // a map or a pointer may be shared with the config below
 	if rawjson.Unmarshal(v.Pack(), into.Addr().Interface()) != nil {
 		return r.fault(v, key, "want "+describe(field.Type))
 	}

@@ -19,11 +19,12 @@ func LooksSecret(name string) bool {
 		func(word string) bool { return strings.Contains(name, word) })
 }
 
-// Secrets returns OwnSecrets, and the inherited variables whose names say that they are secret.
+// Secrets returns OwnSecrets, and the inherited variables that have a
+// secret's name or hold a URL with a login.
 func (x *Expanded) Secrets() safetext.Secrets {
 	c := collector{x.OwnSecrets()}
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); LooksSecret(name) && !isPath(value) {
+		if name, value, _ := strings.Cut(entry, "="); LooksSecret(name) && !isPath(value) || strings.Contains(value, "://") && strings.Contains(value, "@") {
 			c.add("env "+name, name, value)
 		}
 	}
@@ -59,6 +60,9 @@ func (x *Expanded) OwnSecrets() safetext.Secrets {
 	return c.found
 }
 
+// maxParts is the most pairs of one value that are looked at. The whole value is hidden anyway.
+const maxParts = 100
+
 type collector struct{ found safetext.Secrets }
 
 func (c *collector) add(label, name, value string) {
@@ -66,7 +70,7 @@ func (c *collector) add(label, name, value string) {
 		c.addURL(label, name, u)
 		return
 	}
-	if !LooksSecret(name) && (isPath(value) || isPlain(value)) || value == "true" || value == "false" {
+	if !LooksSecret(name) && (isPath(value) || isPlain(value)) || isBoolean(value) {
 		return
 	}
 	c.found = c.found.Add(label, value)
@@ -74,7 +78,25 @@ func (c *collector) add(label, name, value string) {
 	if i := strings.LastIndexByte(value, ' '); i >= 0 && !isPlain(value[i+1:]) && !isPath(value[i+1:]) {
 		c.found = c.found.Add(label, value[i+1:])
 	}
+	c.addParts(label, value)
 }
+
+// pair matches name=value and "name": "value", and passes over a scheme such as Bearer.
+var pair = lazyRegexp(`([\w-]+)["']?\s*[=:]\s*["']?(?:[A-Z][a-z]+ )?([^\s;,&"'{}]+)`)
+
+// addParts finds the secrets within a cookie, a connection string or a JSON object of headers.
+func (c *collector) addParts(label, value string) {
+	if !strings.ContainsAny(value, "=:") {
+		return
+	}
+	for _, m := range pair().FindAllStringSubmatch(value, maxParts) {
+		if name, part := m[1], m[2]; LooksSecret(name) && !isBoolean(part) || !isPlain(part) && !isPath(part) {
+			c.found = c.found.Add(label, part)
+		}
+	}
+}
+
+func isBoolean(value string) bool { return value == "true" || value == "false" }
 
 func (c *collector) addURL(label, name string, u *url.URL) {
 	if password, ok := u.User.Password(); ok {
