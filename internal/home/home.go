@@ -56,7 +56,11 @@ func usual() (Dirs, error) {
 	case "windows": // the cache is in LocalAppData, which does not roam
 		dirs.State, dirs.Cache = filepath.Join(dirs.Cache, "state"), filepath.Join(dirs.Cache, "cache")
 	default:
-		dirs.State = filepath.Join(cmp.Or(os.Getenv("XDG_STATE_HOME"), filepath.Join(user, ".local", "state")), "scrimp")
+		state := os.Getenv("XDG_STATE_HOME")
+		if !filepath.IsAbs(state) {
+			state = filepath.Join(user, ".local", "state")
+		}
+		dirs.State = filepath.Join(state, "scrimp")
 	}
 	return dirs, errors.Join(configErr, cacheErr, userErr)
 }

@@ -51,14 +51,15 @@ func (r *LineReader) Next() ([]byte, error) {
 		if size += len(chunk); err != nil && size == 0 {
 			return nil, err
 		}
-		if !more {
-			size -= len(chunk) - len(bytes.TrimRight(chunk, "\r\n"))
-		}
-		switch {
-		case size > r.limit+1 || size > r.limit && !more: // one byte of grace for a split line end
+		if size > r.limit+len("\r\n") {
 			return nil, r.tooLong(append(chunks, chunk), more)
-		case !more:
-			return bytes.TrimRight(bytes.Join(append(chunks, chunk), nil), "\r\n"), nil
+		}
+		if !more {
+			line := bytes.TrimRight(bytes.Join(append(chunks, chunk), nil), "\r\n")
+			if len(line) > r.limit {
+				return nil, &TooLong{SalvageID(line, line)}
+			}
+			return line, nil
 		}
 		chunks = append(chunks, bytes.Clone(chunk))
 	}
@@ -117,7 +118,7 @@ type Event struct {
 // EventReader reads a text/event-stream.
 type EventReader struct {
 	lines *LineReader
-	// LastID and Retry are the latest that the stream has set, for resuming it.
+	// LastID and Retry are for resuming the stream. An id counts once its event is whole.
 	LastID string
 	Retry  time.Duration
 }
@@ -131,14 +132,14 @@ func NewEventReader(r io.Reader) *EventReader {
 // Next returns the next event that has data.
 func (r *EventReader) Next() (Event, error) {
 	var event Event
-	for {
+	for id := r.LastID; ; {
 		line, err := r.lines.Next()
 		ended := errors.Is(err, io.EOF) && rawjson.Valid(event.Data)
 		if err != nil && !ended {
 			return Event{}, err
 		}
 		if len(line) == 0 {
-			if len(event.Data) > 0 {
+			if r.LastID = id; len(event.Data) > 0 {
 				return event, nil
 			}
 			event = Event{}
@@ -149,7 +150,7 @@ func (r *EventReader) Next() (Event, error) {
 		case "event":
 			event.Name = string(value)
 		case "id":
-			r.LastID = string(value)
+			id = string(value)
 		case "retry":
 			if ms, err := strconv.ParseUint(string(value), 10, 31); err == nil {
 				r.Retry = time.Duration(ms) * time.Millisecond

@@ -94,7 +94,8 @@ func (o Object) With(name string, v Value) Object {
 	out := append(make(Object, 0, len(o)+1), o...)
 	if i := o.index(name); i >= 0 {
 		out[i].Value = v
-		return out
+		// Some parsers take the first of two names, and would not see the edit.
+		return append(slices.DeleteFunc(out[:i], func(m Member) bool { return m.Name == name }), out[i:]...)
 	}
 	return append(out, Member{name, v})
 }

@@ -105,8 +105,10 @@ func Array(items ...Value) Value {
 // ParseArray splits a JSON array into its items.
 func ParseArray(data []byte) ([]Value, error) {
 	var items []Value
-	err := walk(data, '[', func(v Value) { items = append(items, v) })
-	return items, err
+	if err := walk(data, '[', func(v Value) { items = append(items, v) }); err != nil {
+		return nil, err
+	}
+	return items, nil
 }
 
 var decoders = sync.Pool{New: func() any { return new(jsontext.Decoder) }}

@@ -52,3 +52,46 @@ func FuzzParseObject(f *testing.F) {
 		}
 	})
 }
+
+func TestAValueOfAnotherTypeReadsAsAbsent(t *testing.T) {
+	o := AsObject(Value(`{"n":1,"s":"true","null":null}`))
+	if o.Text("n") != "" || o.True("s") || o.Object("s") != nil || o.Array("n") != nil || AsObject(nil) != nil || AsArray(Value(`[1,`)) != nil {
+		t.Errorf("misread %s", o.JSON())
+	}
+	if !o.Has("null") || !IsNull(o.Get("null")) || !IsNull(o.Get("absent")) || o.With("n", nil).Has("n") {
+		t.Errorf("misread %s", o.JSON())
+	}
+}
+
+func TestAnEditLeavesNoOlderDuplicate(t *testing.T) {
+	// Some parsers take the first of two names, and would not see the edit.
+	if got := AsObject(Value(`{"a":1,"b":2,"a":3}`)).With("a", Int(4)).JSON(); string(got) != `{"b":2,"a":4}` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestAppendingToAMemberSparesItsNeighbour(t *testing.T) {
+	o := AsObject(Value(`{"a":1,"b":2}`))
+	_ = append(o.Get("a"), "xxxxxx"...)
+	if got := string(o.JSON()); got != `{"a":1,"b":2}` {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestTheLimitOnNesting(t *testing.T) {
+	for depth, want := range map[int]bool{10_000: true, 10_001: false} {
+		data := append(bytes.Repeat([]byte("["), depth), bytes.Repeat([]byte("]"), depth)...)
+		if _, err := ParseArray(data); (err == nil) != want || Valid(data) != want {
+			t.Errorf("%d levels: %v", depth, err)
+		}
+	}
+}
+
+func FuzzQuote(f *testing.F) {
+	f.Add("a\"\\\x00<é\u2028\xff")
+	f.Fuzz(func(t *testing.T, text string) {
+		if got, ok := Unquote(Quote(text)); !ok || !Valid(Quote(text)) || got != string([]rune(text)) {
+			t.Fatalf("%q came back as %q", text, got)
+		}
+	})
+}

@@ -37,16 +37,34 @@ func (s Secrets) LongestFirst() Secrets {
 	})
 }
 
-// Redact replaces each secret in text with its label in brackets.
+// Redact replaces each secret in text with its label in brackets. Where two overlap, no part of either is left.
 func (s Secrets) Redact(text string) string {
-	var pairs []string
+	type span struct {
+		from, to int
+		label    string
+	}
+	var spans []span
 	for _, secret := range s {
-		if strings.Contains(text, secret.Text) {
-			for _, secret := range s.LongestFirst() {
-				pairs = append(pairs, secret.Text, "["+secret.Label+"]")
+		for to := 0; ; {
+			i := strings.Index(text[to:], secret.Text)
+			if i < 0 {
+				break
 			}
-			return strings.NewReplacer(pairs...).Replace(text)
+			spans = append(spans, span{to + i, to + i + len(secret.Text), secret.Label})
+			to += i + len(secret.Text)
 		}
 	}
-	return text
+	if spans == nil {
+		return text
+	}
+	slices.SortFunc(spans, func(a, b span) int { return cmp.Or(a.from-b.from, b.to-a.to) })
+	var out strings.Builder
+	done := 0
+	for _, span := range spans {
+		if span.to > done {
+			out.WriteString(text[done:max(done, span.from)] + "[" + span.label + "]")
+			done = span.to
+		}
+	}
+	return out.String() + text[done:]
 }
