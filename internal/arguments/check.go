@@ -8,6 +8,7 @@ package arguments
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"slices"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 	"github.com/santhosh-tekuri/jsonschema/v6"
+	"github.com/santhosh-tekuri/jsonschema/v6/kind"
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
@@ -126,12 +128,42 @@ func (c *Checker) validate(args rawjson.Value) (fault *jsonschema.ValidationErro
 	if args != nil {
 		value, _ = jsonschema.UnmarshalJSON(bytes.NewReader(args)) // it has been parsed before
 	}
+	if hasHugeNumber(value) {
+		return nil
+	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	defer func() { _ = recover() }() // out of time, or a number that the library cannot hold
+	defer func() { _ = recover() }() // out of time, or a number in the schema that the library cannot hold
 	c.clock = clock{began: time.Now()}
 	fault, _ = errors.AsType[*jsonschema.ValidationError](c.schema.Validate(value))
+	if fault != nil && slices.ContainsFunc(leaves(fault), isCycle) { // the schema's fault, and not the call's
+		return nil
+	}
 	return fault
+}
+
+func isCycle(fault *jsonschema.ValidationError) bool {
+	_, ok := fault.ErrorKind.(*kind.RefCycle)
+	return ok
+}
+
+// hasHugeNumber finds a number such as 1e999999. The library would work out
+// all of its digits, where the clock cannot stop it.
+func hasHugeNumber(value any) bool {
+	switch value := value.(type) {
+	case json.Number:
+		exponent := strings.IndexAny(string(value), "eE")
+		return len(value) > 1000 || exponent >= 0 && len(value)-exponent > len("e+308")
+	case []any:
+		return slices.ContainsFunc(value, hasHugeNumber)
+	case map[string]any:
+		for _, member := range value {
+			if hasHugeNumber(member) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // clock ends a check that has run out of time, by a panic.

@@ -2,6 +2,7 @@ package arguments
 
 import (
 	"bytes"
+	"encoding/json"
 	"slices"
 	"strconv"
 
@@ -37,14 +38,32 @@ func repair(args rawjson.Value, fault *jsonschema.ValidationError) rawjson.Value
 			}
 			at = at.within[step]
 		}
-		if wrong, ok := leaf.ErrorKind.(*kind.Type); ok {
+		switch wrong := leaf.ErrorKind.(type) {
+		case *kind.Type:
 			at.wants = append(at.wants, wrong.Want...)
+		case *kind.Enum:
+			at.wants = append(at.wants, scalarTypes(wrong.Want...)...)
+		case *kind.Const:
+			at.wants = append(at.wants, scalarTypes(wrong.Want)...)
 		}
 	}
 	if mended, changed := root.mend(args); changed {
 		return mended
 	}
 	return nil
+}
+
+// scalarTypes returns the type of each number and boolean among a schema's values.
+func scalarTypes(values ...any) (types []string) {
+	for _, value := range values {
+		switch value.(type) {
+		case json.Number:
+			types = append(types, "number")
+		case bool:
+			types = append(types, "boolean")
+		}
+	}
+	return types
 }
 
 func (s *spot) mend(v rawjson.Value) (_ rawjson.Value, changed bool) {
