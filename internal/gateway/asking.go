@@ -2,15 +2,13 @@ package gateway
 
 import (
 	"context"
-	"errors"
 	"strconv"
 
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
 	"scrimp/internal/store"
+	"scrimp/internal/upstream"
 )
-
-var errCannotAsk = errors.New("the client cannot be asked at this point")
 
 // asks are the requests that are out to a legacy client, by id.
 type asks struct {
@@ -24,7 +22,7 @@ func (s *session) Ask(ctx context.Context, requests rawjson.Object) (rawjson.Obj
 	ready := s.ready
 	s.mu.Unlock()
 	if !ready {
-		return nil, errCannotAsk
+		return nil, upstream.ErrCannotAsk
 	}
 	return s.askEach(ctx, s.out, requests)
 }
@@ -32,7 +30,7 @@ func (s *session) Ask(ctx context.Context, requests rawjson.Object) (rawjson.Obj
 // Ask implements upstream.Peer. A modern client is asked through parking instead.
 func (x *exchange) Ask(ctx context.Context, requests rawjson.Object) (rawjson.Object, error) {
 	if x.modern() {
-		return nil, errCannotAsk
+		return nil, upstream.ErrCannotAsk
 	}
 	return x.session.askEach(ctx, x.out, requests)
 }
@@ -70,7 +68,7 @@ func (s *session) ask(ctx context.Context, out outlet, method string, params raw
 	// A request's own stream may have ended by now.
 	send := func(m *protocol.Message) bool { return out.send(m) || s.out.send(m) }
 	if !send(&protocol.Message{ID: rawjson.Value(id), Method: method, Params: params}) {
-		return nil, errCannotAsk
+		return nil, upstream.ErrCannotAsk
 	}
 	select {
 	case m := <-response:
@@ -79,7 +77,7 @@ func (s *session) ask(ctx context.Context, out outlet, method string, params raw
 		}
 		return m.Result, nil
 	case <-s.ctx.Done():
-		return nil, errCannotAsk
+		return nil, upstream.ErrCannotAsk
 	case <-ctx.Done():
 		send(&protocol.Message{Method: "notifications/cancelled", Params: rawjson.Object{{Name: "requestId", Value: rawjson.Value(id)}}.JSON()})
 		return nil, context.Cause(ctx)

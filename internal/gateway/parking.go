@@ -136,7 +136,7 @@ func (j *job) Ask(ctx context.Context, requests rawjson.Object) (rawjson.Object,
 		case <-q.answered:
 			return q.answers, nil
 		case <-j.ctx.Done():
-			return nil, errCannotAsk
+			return nil, upstream.ErrCannotAsk
 		case <-ctx.Done():
 			return nil, context.Cause(ctx)
 		}

@@ -60,14 +60,15 @@ func newCacheFile(p *Pool, entry *config.Server) *cacheFile {
 	}
 }
 
-// cacheKey covers all that decides which program runs, and as whom.
+// cacheKey covers all that decides which program runs, and as whom. That
+// takes in every secret, so a secret's number means the same to writer and reader.
 func cacheKey(x *config.Expanded) string {
 	identity := struct {
-		Command, Folder, URL, Helper, Client string
-		Args                                 []string
-		Env                                  config.Env
-		Headers                              map[string]string
-	}{x.Command, x.Cwd, x.URL, x.HeadersHelper, x.OAuth.ClientID, x.Args, x.Env, x.Headers}
+		Command, Folder, URL, Helper, Client, Secret, EnvFile string
+		Args                                                  []string
+		Env                                                   config.Env
+		Headers                                               map[string]string
+	}{x.Command, x.Cwd, x.URL, x.HeadersHelper, x.OAuth.ClientID, x.OAuth.ClientSecret, x.EnvFile, x.Args, x.Env, x.Headers}
 	// "node server.js" is another server in each folder; "npx some-package" is the same everywhere.
 	if slices.ContainsFunc(append([]string{x.Command}, x.Args...), func(arg string) bool {
 		if arg == "" || filepath.IsAbs(arg) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"scrimp/internal/catalog"
 	"scrimp/internal/protocol"
@@ -22,6 +23,9 @@ type Peer interface {
 	// Notify passes on a notification: progress, a log message or a resource's update.
 	Notify(method string, params rawjson.Value)
 }
+
+// ErrCannotAsk is Ask's error when the way to the client has closed.
+var ErrCannotAsk = errors.New("the client cannot be asked at this point")
 
 // Nobody is a Peer that cannot be asked and does not listen.
 type Nobody struct{ Declares protocol.Declared }
@@ -134,6 +138,8 @@ func (c *Client) Open(ctx context.Context, s *Server, peer Peer) (*catalog.Catal
 // RenewResources reads the resources again from each server that is running
 // already. Servers often change them without a notice.
 func (c *Client) RenewResources(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, sideListWait)
+	defer cancel()
 	var all sync.WaitGroup
 	for _, conn := range c.connections() {
 		all.Go(func() { _ = conn.renew(ctx, resourceLists, nil) }) // the last list stands
@@ -149,12 +155,17 @@ func (c *Client) SyncLogLevel(ctx context.Context) {
 }
 
 // RootsChanged tells the client's running servers to ask for its roots again.
+// It waits a second at most, so that a stuck server holds up nothing else.
 func (c *Client) RootsChanged(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(ctx, time.Second)
+	defer cancel()
+	var all sync.WaitGroup
 	for _, conn := range c.connections() {
 		if !conn.modern() && conn.link.owner == c {
-			_ = conn.notify(ctx, "notifications/roots/list_changed", nil) // a new connection asks anyway
+			all.Go(func() { _ = conn.notify(ctx, "notifications/roots/list_changed", nil) }) // a new connection asks anyway
 		}
 	}
+	all.Wait()
 }
 
 func (c *Client) connections() []*conn {

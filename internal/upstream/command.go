@@ -57,6 +57,9 @@ func findProgram(name, path, cwd string) (string, error) {
 			return found, nil
 		}
 	}
+	if program, _, spaced := strings.Cut(name, " "); spaced && filepath.Base(program) == program {
+		where = `on PATH; give the program alone, and the rest in "args"`
+	}
 	return "", fmt.Errorf("command %q was not found %s: %w", name, where, os.ErrNotExist)
 }
 

@@ -58,11 +58,16 @@ func (c *conn) salvage(data []byte, m *protocol.Message, parent *call) bool {
 		}
 		return true
 	}
-	if start := bytes.IndexByte(data, '{'); start > 0 {
+	for _, opening := range []string{`{"jsonrpc"`, `{"result"`, `{"error"`, `{"id"`} {
 		// A server's log may quote a whole request, or a response that it sends as well.
-		if rest, fault := protocol.Parse(data[start:]); fault == nil && rest.Method == "" {
-			c.receive(data[start:], parent)
+		if start := bytes.Index(data, []byte(opening)); start > 0 {
+			if rest, fault := protocol.Parse(data[start:]); fault == nil && rest.Method == "" {
+				c.receive(data[start:], parent)
+				return false
+			}
 		}
+	}
+	if data[0] != '{' {
 		return false
 	}
 	id := m.ID
@@ -132,11 +137,17 @@ func (c *conn) serveRequest(m *protocol.Message, parent *call) {
 	ctx, cancel := context.WithCancel(c.ctx)
 	key, answered := protocol.IDKey(m.ID), func() {}
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if len(c.asks) >= maxAsks || c.asks[key] != nil {
-		cancel()
+	if repeated := c.asks[key] != nil; repeated || len(c.asks) >= maxAsks {
+		c.mu.Unlock()
+		defer cancel()
+		if !repeated {
+			defer time.AfterFunc(time.Second, cancel).Stop() // it holds up the reading
+			refusal := protocol.Errorf(protocol.CodeInternal, "%d requests to the client are open already", maxAsks)
+			_ = c.transport.send(ctx, &protocol.Message{ID: m.ID, Error: refusal}, nil)
+		}
 		return
 	}
+	defer c.mu.Unlock()
 	c.asks[key] = cancel
 	if m.Method == "roots/list" && c.roots == nil {
 		roots := make(chan struct{})
@@ -165,8 +176,19 @@ func (c *conn) ask(ctx context.Context, m *protocol.Message, parent *call) (rawj
 	if m.Method == "ping" {
 		return rawjson.Value("{}"), nil
 	}
+	for {
+		v := c.visitOf(parent)
+		answer, err := c.askDuring(ctx, v, m)
+		// The visit was a guess, and may have ended before it could carry the question.
+		if guessed := v != nil && parent == nil; !guessed || !errors.Is(err, ErrCannotAsk) || c.link.addressee() == v {
+			return answer, err
+		}
+	}
+}
+
+func (c *conn) askDuring(ctx context.Context, v *visit, m *protocol.Message) (rawjson.Value, error) {
 	var peer Peer = Nobody{}
-	if v := c.visitOf(parent); v != nil {
+	if v != nil {
 		defer c.link.markAsking(v)()
 		peer = v.peer
 	} else if c.link.owner != nil {

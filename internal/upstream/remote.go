@@ -68,7 +68,7 @@ func refusedByHTTP(err error) bool {
 // neverArrived reports whether a request failed before the server could act on it.
 func neverArrived(err error) bool {
 	if e, ok := errors.AsType[*statusError](err); ok {
-		return e.status < 500
+		return e.status >= 400 && e.status < 500
 	}
 	op, ok := errors.AsType[*net.OpError](err)
 	return ok && op.Op == "dial" || errors.As(err, new(*login.NeededError))

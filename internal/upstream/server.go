@@ -103,7 +103,9 @@ func (s *Server) Warm(c *Client) <-chan struct{} {
 		}
 		s.mu.Lock()
 		defer s.mu.Unlock()
-		s.warming, s.failure, s.failedAt = nil, err, time.Now()
+		if s.warming = nil; c.ctx.Err() == nil { // a client that left says nothing about the server
+			s.failure, s.failedAt = err, time.Now()
+		}
 		close(done)
 	}()
 	return done

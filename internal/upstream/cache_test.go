@@ -1,0 +1,114 @@
+package upstream
+
+import (
+	"bytes"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/home"
+	"scrimp/internal/testkit"
+	"scrimp/internal/testkit/mock"
+)
+
+const (
+	sampleEntry = `{"command":"no-such-program","env":{"KEY":"sample-secret"}}`
+	samplePath  = "testdata/catalog-v1"
+)
+
+func TestTheStoredSampleOpens(t *testing.T) {
+	sample, err := os.ReadFile(samplePath)
+	check(t, err)
+	s := serverIn(t, t.TempDir(), sampleEntry)
+	check(t, home.WriteCache(s.cache().path, sample))
+	c := s.Catalog()
+	if c == nil || c.Instructions != "Signed in with sample-secret." || len(c.Prompts) != 1 || !s.legacyOnly.Load() || s.Confirmed() {
+		t.Fatalf("got %+v", c)
+	}
+	if tool := c.Tool("echo"); tool.Tokens != 21 || string(tool.InputSchema) != `{"type":"object","z":9007199254740993}` {
+		t.Errorf("got %+v", tool)
+	}
+	check(t, s.cache().write(cacheEntry{c, true}))
+	if written, _ := os.ReadFile(s.cache().path); !bytes.Equal(written, sample) {
+		t.Errorf("the format changed, so it needs a new version: %q", written)
+	}
+}
+
+func TestAnyDamagedByteIsNoticed(t *testing.T) {
+	sample, err := os.ReadFile(samplePath)
+	check(t, err)
+	file := serverIn(t, t.TempDir(), sampleEntry).cache()
+	for i := range sample {
+		damaged := bytes.Clone(sample)
+		damaged[i] ^= 2
+		if file.decode(damaged) != nil || file.decode(sample[:i]) != nil {
+			t.Fatalf("damage at byte %d went unseen", i)
+		}
+	}
+}
+
+func TestAnotherSecretNeverTakesACachedOnesPlace(t *testing.T) {
+	root := t.TempDir()
+	entry := func(secret string) string {
+		return `{"url":"http://127.0.0.1:1","headers":{"Key":"the-header-key"},"oauth":{"clientSecret":"` + secret + `"}}`
+	}
+	const said = "Your key is the-header-key."
+	check(t, serverIn(t, root, entry("short")).cache().write(cacheEntry{catalog: &catalog.Catalog{Instructions: said}}))
+	if c := serverIn(t, root, entry("a-secret-that-is-longer")).Catalog(); c != nil && c.Instructions != said {
+		t.Errorf("got %q", c.Instructions)
+	}
+}
+
+func TestTheKeyCoversWhatDecidesTheServer(t *testing.T) {
+	key := func(s config.Server) string {
+		x, err := s.Expand()
+		check(t, err)
+		return cacheKey(x)
+	}
+	seen := map[string]bool{}
+	for _, s := range []config.Server{
+		{Command: "a"}, {Command: "b"}, {Command: "a", Args: []string{"x y"}}, {Command: "a", Args: []string{"x", "y"}}, {Command: "a", Cwd: "sub"},
+		{Command: "a", Env: config.Env{"A": {}}}, {Command: "a", Env: config.Env{"A": {Unset: true}}},
+		{URL: "a"}, {URL: "a", Headers: map[string]string{"A": "1"}}, {URL: "a", HeadersHelper: "h"},
+	} {
+		if seen[key(s)] {
+			t.Errorf("%+v shares its key", s)
+		}
+		seen[key(s)] = true
+	}
+	if !seen[key(config.Server{Name: "other", Command: "a", Load: config.LoadEager, Trim: true})] {
+		t.Error("a setting of scrimp's own changed the key")
+	}
+	script, published := map[string]bool{}, map[string]bool{}
+	for range 2 {
+		t.Chdir(t.TempDir())
+		check(t, os.WriteFile("server.js", nil, 0o600))
+		script[key(config.Server{Command: "node", Args: []string{"server.js"}})] = true
+		published[key(config.Server{Command: "npx", Args: []string{"some-package"}})] = true
+	}
+	if len(script) != 2 || len(published) != 1 {
+		t.Errorf("in two folders, a local script has %d keys and a package %d", len(script), len(published))
+	}
+}
+
+func TestACacheThatCannotBeWrittenStopsNoCall(t *testing.T) {
+	s := testkit.NewSandbox(t)
+	m := s.Mock("s", mock.Spec{Tools: []mock.Tool{{Name: "echo"}}})
+	says(t, serverIn(t, filepath.Dir(s.Write("cache", "a file in the folder's place")), m.Entry()), "echo", `{"a":1}`)
+}
+
+func TestAClientThatLeavesDoesNotFailAServerForOthers(t *testing.T) {
+	sandbox := testkit.NewSandbox(t)
+	m := sandbox.Mock("s", mock.Spec{OnStart: mock.Action{WaitFor: filepath.Join(sandbox.Dir, "go")}})
+	s := serverIn(t, sandbox.Home, m.Entry())
+	leaver := s.pool.NewClient(Nobody{})
+	warmed := s.Warm(leaver)
+	leaver.Close()
+	<-warmed
+	sandbox.Write("go", "")
+	if <-s.Warm(s.pool.Client()); s.Catalog() == nil {
+		t.Errorf("got %v", s.Failure())
+	}
+}

@@ -1,0 +1,143 @@
+package upstream
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+	"testing"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/testkit/mock"
+)
+
+// intercept answers one method's requests itself for as long as answer says so, and leaves the rest to next.
+func intercept(next http.Handler, method string, answer func(w http.ResponseWriter, m *protocol.Message) bool) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		r.Body = io.NopCloser(bytes.NewReader(body))
+		if m, _ := protocol.Parse(body); m.Method != method || !answer(w, m) {
+			next.ServeHTTP(w, r)
+		}
+	})
+}
+
+func TestACallIsRepeatedOnlyWhenItCannotHaveRun(t *testing.T) {
+	status := func(code int, body string) func(http.ResponseWriter) {
+		return func(w http.ResponseWriter) { http.Error(w, body, code) }
+	}
+	for name, c := range map[string]struct {
+		fail                 func(http.ResponseWriter)
+		repeated, mayHaveRun bool
+	}{
+		"session forgotten":     {fail: status(404, ""), repeated: true},
+		"session called wrong":  {fail: status(400, "No valid session ID"), repeated: true},
+		"rate limit":            {fail: status(429, "slow down")},
+		"gateway error":         {fail: status(502, "<html>"), mayHaveRun: true},
+		"a page, not a message": {fail: status(200, "<html>"), mayHaveRun: true},
+		"connection dropped":    {fail: func(http.ResponseWriter) { panic(http.ErrAbortHandler) }, mayHaveRun: true},
+		"stream ended":          {fail: func(w http.ResponseWriter) { w.Header().Set("Content-Type", "text/event-stream") }, mayHaveRun: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var calls atomic.Int32
+			s := remoteServer(t, intercept(mockHandler(t, mock.Spec{}), "tools/call", func(w http.ResponseWriter, _ *protocol.Message) bool {
+				if calls.Add(1) > 1 {
+					return false
+				}
+				c.fail(w)
+				return true
+			}))
+			text, err := callTool(t, s, "echo")
+			failure, failed := errors.AsType[*Failure](err)
+			if failed == c.repeated || (calls.Load() == 2) != c.repeated || failed && failure.MayHaveRun != c.mayHaveRun {
+				t.Errorf("sent %d times: %s", calls.Load(), text)
+			}
+			says(t, s, "echo", `{"a":1}`)
+		})
+	}
+}
+
+func TestABrokenStreamIsResumedAndNotRepeated(t *testing.T) {
+	var answer atomic.Value
+	posts := intercept(mockHandler(t, mock.Spec{}), "tools/call", func(w http.ResponseWriter, m *protocol.Message) bool {
+		if answer.Swap((&protocol.Message{ID: m.ID, Result: protocol.TextResult("resumed")}).Bytes()) != nil {
+			t.Error("the call was sent again")
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprint(w, "id: first\nretry: 1\ndata:\n\nid: second\ndata: {\"jsonrpc\":")
+		return true
+	})
+	says(t, remoteServer(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Last-Event-ID") != "first" {
+			posts.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "id: second\ndata: %s\n\n", answer.Load())
+	})), "echo", "resumed")
+}
+
+func TestAnEndpointOnAnotherHostGetsNothing(t *testing.T) {
+	other := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("it got a request") }))
+	defer other.Close()
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "event: endpoint\ndata: %s\n\n", other.URL)
+	}))
+	defer web.Close()
+	says(t, serverIn(t, t.TempDir(), `{"type":"sse","url":"`+web.URL+`"}`), "echo", "another host")
+}
+
+func TestTheLimitOnAListsPages(t *testing.T) {
+	for name, c := range map[string]struct{ last, step, tools int }{
+		"just under":       {maxListPages, 1, maxListPages},
+		"just over":        {maxListPages + 1, 1, 0},
+		"a cursor repeats": {maxListPages, 0, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			pages := 0
+			conn := scriptedConn(t, func(*protocol.Message) string {
+				if pages += c.step; pages == c.last {
+					return `{"tools":[{"name":"last"}]}`
+				}
+				return fmt.Sprintf(`{"tools":[{"name":"t%d"}],"nextCursor":"%[1]d"}`, pages)
+			})
+			entries, err := conn.readList(t.Context(), allLists[0])
+			if len(entries) < c.tools || (err != nil) != (c.tools == 0) {
+				t.Errorf("got %d tools: %v", len(entries), err)
+			}
+		})
+	}
+}
+
+func TestAListThatFailsLeavesTheToolsUsable(t *testing.T) {
+	broken := mock.Action{Error: protocol.Errorf(protocol.CodeInternal, "no database")}
+	says(t, remoteServer(t, mockHandler(t, mock.Spec{Prompts: []string{`{}`}, On: map[string]mock.Action{"prompts/list": broken}})), "echo", `{"a":1}`)
+	says(t, remoteServer(t, mockHandler(t, mock.Spec{On: map[string]mock.Action{"tools/list": broken}})), "echo", "did not list its tools: no database")
+}
+
+func TestAToolWithAnInvalidHeaderAnnotationIsLeftOut(t *testing.T) {
+	s := remoteServer(t, mockHandler(t, mock.Spec{Modern: true, Tools: []mock.Tool{{Name: "good"}, {Name: "bad", Schema: `{"x-mcp-header":"A"}`}}}))
+	if c, err := s.Fetch(t.Context()); err != nil || len(c.Tools) != 1 || c.Tool("good") == nil {
+		t.Errorf("got %+v, %v", c, err)
+	}
+}
+
+func TestTheLimitOnRounds(t *testing.T) {
+	for questions, want := range map[int]string{maxRounds - 1: "roots", maxRounds: "32 times"} {
+		tool := mock.Tool{Name: "ask"}
+		for range questions {
+			tool.Does.Ask = append(tool.Does.Ask, mock.Roots)
+		}
+		s := remoteServer(t, mockHandler(t, mock.Spec{Modern: true, Tools: []mock.Tool{tool}}))
+		result, err := s.pool.NewClient(&rooted{}).Request(t.Context(), s, Request{Method: "tools/call", Params: rawjson.AsObject([]byte(`{"name":"ask"}`))})
+		if got := fmt.Sprint(string(result), err); !strings.Contains(got, want) {
+			t.Errorf("%d questions gave %.200s", questions, got)
+		}
+	}
+}
