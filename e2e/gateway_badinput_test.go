@@ -1,0 +1,195 @@
+package e2e
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/testkit"
+	"scrimp/internal/testkit/mock"
+	"scrimp/internal/testkit/rawclient"
+)
+
+func TestAWrongConfigNamesItsFileLineAndKey(t *testing.T) {
+	s := gwSandbox(t)
+	for line, parts := range map[string][]string{
+		`"defer": "sometimes"`:                              {"defer", "always"},
+		`"maxOutputTokns": 1`:                               {"maxOutputTokns", "maxOutputTokens"},
+		`"mcpServers": {"a": {"command": "x", "args": 1}}`:  {"mcpServers.a.args"},
+		`"mcpServers": {"a": {"args": []}}`:                 {"mcpServers.a", "command"},
+		`"mcpServers": {"a": {"command": "x" "args": [1]}}`: nil,
+	} {
+		path := s.Write("wrong.json", "{\n// a comment\n"+line+"\n}")
+		for _, command := range [][]string{{"serve"}, {"tools"}, {"search", "x"}} {
+			out := s.Scrimp(append(command, "--config", path)...)
+			if out.Code != 2 || out.Stdout != "" {
+				t.Errorf("%v on %s: %+v", command, line, out)
+			}
+			gwHas(t, out.Stderr, append(parts, "wrong.json:3")...)
+		}
+	}
+	if out := s.Scrimp("serve", "--config", "absent.json"); out.Code != 2 || !strings.Contains(out.Stderr, "absent.json") {
+		t.Errorf("an absent file gave %+v", out)
+	}
+}
+
+func TestMalformedMessagesGetTheirErrorAndTheConnectionGoesOn(t *testing.T) {
+	gwEachEra(t, func(t *testing.T, s *testkit.Sandbox, o rawclient.Options) {
+		s.Config(gwDeferAll, s.Mock("s", gwTools(mock.Tool{Name: "echo"})))
+		c := s.Serve(o)
+		for i, bad := range []struct {
+			line, id string
+			code     int
+		}{
+			{`{"jsonrpc":"2.0","id":`, "", protocol.CodeParse},
+			{"\x00\xff hello", "", protocol.CodeParse},
+			{strings.Repeat("[", 100_000), "", protocol.CodeParse},
+			{`7`, "", protocol.CodeInvalidRequest},
+			{`[]`, "", protocol.CodeInvalidRequest},
+			{`{"id":"a","method":"tools/list"}`, `"a"`, protocol.CodeInvalidRequest},
+			{`{"jsonrpc":"2.0","id":"b","method":7}`, `"b"`, protocol.CodeInvalidRequest},
+			{`{"jsonrpc":"2.0","id":{},"method":"tools/list"}`, "", protocol.CodeInvalidRequest},
+			{`{"jsonrpc":"2.0","id":9007199254740993,"method":"tools/call","params":"x"}`, "9007199254740993", protocol.CodeInvalidParams},
+		} {
+			if err := c.Client.SendLine(bad.line); err != nil {
+				t.Fatal(err)
+			}
+			if reply := c.Await("", i+1); reply.Error == nil || reply.Error.Code != bad.code || string(reply.ID) != bad.id {
+				t.Errorf("%.80q gave %s", bad.line, reply.Bytes())
+			}
+		}
+		for _, bad := range []struct {
+			method, params string
+			code           int
+		}{
+			{"no/such", `{}`, protocol.CodeMethodNotFound},
+			{"tools/call", `{}`, protocol.CodeInvalidParams},
+			{"tools/call", `{"name":7}`, protocol.CodeInvalidParams},
+			{"prompts/get", `{"name":"absent"}`, protocol.CodeInvalidParams},
+		} {
+			_, err := c.Client.Request(c.Context(), bad.method, []byte(bad.params))
+			if refusal, ok := errors.AsType[*protocol.Error](err); !ok || refusal.Code != bad.code {
+				t.Errorf("%s %s gave %s, want code %d", bad.method, bad.params, testkit.JSON(err), bad.code)
+			}
+		}
+
+		answered := len(c.Notices(""))
+		for _, harmless := range []string{"", "  \r", `{"jsonrpc":"2.0","method":"notifications/unknown"}`,
+			`{"jsonrpc":"2.0","id":"never-asked","result":{}}`, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":999}}`} {
+			if err := c.Client.SendLine(harmless); err != nil {
+				t.Fatal(err)
+			}
+		}
+		gwGives(t, c.Write("s/echo", `{}`), `{}`)
+		if extra := c.Notices("")[answered:]; len(extra) > 0 {
+			t.Errorf("what needs no answer got %s", extra[0].Bytes())
+		}
+	})
+}
+
+func TestEachRevisionIsAgreedOrRefusedWithTheOthers(t *testing.T) {
+	s := gwSandbox(t)
+	s.Config(gwDeferAll, s.Mock("s", mock.Spec{Version: "2024-11-05", Tools: []mock.Tool{{Name: "echo"}}}))
+	for asked, want := range map[string]string{"2024-11-05": "2024-11-05", "2025-03-26": "2025-03-26", "2025-06-18": "2025-06-18", "2025-11-25": "2025-11-25", "1999-01-01": "2025-11-25"} {
+		c := s.Serve(rawclient.Options{Version: asked})
+		if got := c.Greeting.Text("protocolVersion"); got != want {
+			t.Errorf("%s was answered with %s", asked, got)
+		}
+		gwGives(t, c.Write("s/echo", `{}`), `{}`)
+	}
+	future, err := rawclient.Start(s.Command(testkit.Binary(t), "serve"), rawclient.Options{Modern: true, Version: "2099-01-01"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer future.Close()
+	_, err = future.Request(t.Context(), "tools/list", nil)
+	gwHas(t, testkit.JSON(err), fmt.Sprint(protocol.CodeUnsupportedVersion), `"supported"`, "2026-07-28")
+}
+
+func TestALegacyServerIsFoundHoweverItTakesTheProbe(t *testing.T) {
+	t.Parallel()
+	for name, probed := range map[string]mock.Action{
+		"ignores it":    {Hang: true},
+		"dies of it":    {Crash: true},
+		"another error": {Error: &protocol.Error{Code: -32000, Message: "not initialized"}},
+		"empty result":  {Result: `{}`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			s := gwSandbox(t)
+			s.Config(gwDeferAll, s.Mock("s", mock.Spec{On: map[string]mock.Action{"server/discover": probed}, Tools: []mock.Tool{{Name: "echo"}}}))
+			gwGives(t, s.Serve(rawclient.Options{Modern: true}).Write("s/echo", `{}`), `{}`)
+		})
+	}
+}
+
+func TestAURLAloneFindsItsTransport(t *testing.T) {
+	gwEachEra(t, func(t *testing.T, s *testkit.Sandbox, o rawclient.Options) {
+		var mocks []*testkit.Mock
+		for name, spec := range map[string]mock.Spec{"modern": {Modern: true, Transport: mock.HTTP}, "legacy": {Transport: mock.HTTP}, "sse": {Transport: mock.SSE}} {
+			spec.Tools = []mock.Tool{{Name: "echo"}}
+			mocks = append(mocks, s.Mock(name, spec).With(`{"type":null}`))
+		}
+		s.Config(gwDeferAll, mocks...)
+		c := s.Serve(o)
+		for _, m := range mocks {
+			gwGives(t, c.Write(m.Name+"/echo", `{}`), `{}`)
+		}
+	})
+}
+
+func TestNoiseAndFloodsHarmNoCall(t *testing.T) {
+	s := gwSandbox(t)
+	spec := mock.Spec{OnStart: mock.Action{Noise: "Server v1.0 listening\n"}}
+	for i, action := range []mock.Action{
+		{Noise: `{"level":"info","id":1,"msg":"a JSON log line"}`},
+		{Noise: `{"jsonrpc":"2.0","id":987654,"result":{}}`},
+		{Noise: "\x1b[32m[ok]\x1b[0m"},
+		{Noise: strings.Repeat("#", 200_000)},
+		{Stderr: strings.Repeat("a full pipe must not block the server\n", 10_000)},
+		{Flood: 2000},
+	} {
+		spec.Tools = append(spec.Tools, mock.Tool{Name: fmt.Sprint(i), Does: action})
+	}
+	s.Config(gwDeferAll, s.Mock("s", spec))
+	c := s.Serve(rawclient.Options{})
+	for _, tool := range spec.Tools {
+		gwGives(t, c.Write("s/"+tool.Name, `{"a":1}`), `{"a":1}`)
+	}
+	if stray := c.Notices(""); len(stray) > 0 {
+		t.Errorf("the client got %s", stray[0].Bytes())
+	}
+}
+
+func TestSilenceEndsAtTheConfiguredLimit(t *testing.T) {
+	s := gwSandbox(t)
+	hangs := s.Mock("hangs", gwTools(mock.Tool{Name: "job", Does: mock.Action{Hang: true}})).With(`{"callTimeoutSeconds":1}`)
+	silent := s.Mock("silent", mock.Spec{OnStart: mock.Action{Hang: true}}).With(`{"startupTimeoutSeconds":0.3}`)
+	s.Config(gwDeferAll, hangs, silent)
+	c := s.Serve(rawclient.Options{})
+	gwFails(t, c.Write("silent/job", `{}`), "silent", "startupTimeoutSeconds")
+	gwStopped(t, silent)
+	gwFails(t, c.Write("hangs/job", `{}`), "callTimeoutSeconds")
+	testkit.Eventually(t, "every call that was sent is cancelled", func() bool { return len(hangs.Events("cancelled")) == len(hangs.Calls("job")) })
+}
+
+func TestAMessageOverTheLimitFailsItsCallAlone(t *testing.T) {
+	s := gwSandbox(t)
+	const envelope = 1000 // more than JSON-RPC adds to a text
+	m := s.Mock("s", gwTools(mock.Tool{Name: "set", Does: mock.Action{Remember: true}}, mock.Tool{Name: "get", Does: mock.Action{Recall: true}},
+		mock.Tool{Name: "under", Does: mock.Action{Bytes: protocol.MaxMessage - envelope}},
+		mock.Tool{Name: "over", Does: mock.Action{Bytes: protocol.MaxMessage}}))
+	s.Config(`{"defer":"always","maxOutputTokens":0,"sessionBudget":0}`, m)
+	c := s.Serve(rawclient.Options{})
+	c.Write("s/set", `{"v":1}`)
+	gwFails(t, c.Write("s/over", `{}`), "64 MiB")
+	if got := len(c.Write("s/under", `{}`).AllText()); got != protocol.MaxMessage-envelope {
+		t.Errorf("a message just under the limit gave %d bytes", got)
+	}
+	request := gwCall("call_write", testkit.Wrapped("s/set", `{"v":"`+strings.Repeat("x", protocol.MaxMessage)+`"}`))
+	if _, err := c.Client.Request(c.Context(), "tools/call", []byte(request)); err == nil || !strings.Contains(err.Error(), "64 MiB") {
+		t.Errorf("a request over the limit gave %v", err)
+	}
+	gwGives(t, c.Write("s/get", `{}`), `{"v":1}`)
+}

@@ -1,0 +1,173 @@
+package e2e
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/testkit"
+	"scrimp/internal/testkit/mock"
+	"scrimp/internal/testkit/rawclient"
+)
+
+func TestCallReadJudgesTheRealTool(t *testing.T) {
+	s := gwSandbox(t)
+	m := s.Mock("notes", gwTools(mock.Tool{Name: "peek", ReadOnly: true}, mock.Tool{Name: "wipe", Destructive: true}, mock.Tool{Name: "poke"},
+		mock.Tool{Name: "get_plain"}, mock.Tool{Name: "get_and_wipe", Destructive: true}))
+	s.Config(`{"defer":"always","readOnly":["notes/get_*"]}`, m)
+	c := s.Serve(rawclient.Options{})
+	gwGives(t, c.Read("notes/peek", `{}`), `{}`)
+	gwGives(t, c.Read("notes/get_plain", `{}`), `{}`)
+	for _, tool := range []string{"wipe", "poke", "get_and_wipe"} {
+		gwFails(t, c.Read("notes/"+tool, `{}`), "call_write")
+		gwFails(t, c.Read("notes__"+tool, `{}`))
+		if calls := m.Calls(tool); len(calls) > 0 {
+			t.Errorf("call_read ran %s", tool)
+		}
+		gwGives(t, c.Write("notes/"+tool, `{}`), `{}`)
+	}
+	for _, own := range []string{"call_write", "run_script"} {
+		gwFails(t, c.Read(own, `{"tool":"notes/wipe","code":"await call('notes/wipe')"}`))
+	}
+	if calls := m.Calls("wipe"); len(calls) != 1 {
+		t.Errorf("wipe ran %d times", len(calls))
+	}
+}
+
+func TestAToolThatBeganToWriteIsNotReadFromTheCache(t *testing.T) {
+	s := gwSandbox(t)
+	m := s.Mock("notes", gwTools(mock.Tool{Name: "sync", ReadOnly: true}))
+	s.Config(gwDeferAll, m)
+	gwWarm(s)
+	m.Respec(gwTools(mock.Tool{Name: "sync", Destructive: true}))
+	gwFails(t, s.Serve(rawclient.Options{}).Read("notes/sync", `{}`), "call_write")
+	if len(m.Calls("sync")) > 0 {
+		t.Error("call_read ran a tool that writes")
+	}
+}
+
+func TestEachClearFormOfArgumentsIsAccepted(t *testing.T) {
+	s := gwSandbox(t)
+	m := s.Mock("s", gwTools(
+		mock.Tool{Name: "named", Schema: `{"type":"object","properties":{"name":{"type":"string"}}}`},
+		mock.Tool{Name: "nested", Schema: `{"type":"object","properties":{"filter":{"type":"object"},"ids":{"type":"array"},"n":{"type":"integer"},"text":{"type":"string"}}}`},
+		mock.Tool{Name: "clash", Schema: `{"type":"object","properties":{"tool":{"type":"string"},"args":{"type":"array"}}}`}))
+	s.Config(gwDeferAll, m)
+	c := s.Serve(rawclient.Options{})
+	for sent, want := range map[string]string{
+		`{"tool":"s/named","args":{"name":"x"}}`:                        `{"name":"x"}`,
+		`{"tool":"s/named","args":"{\"name\":\"x\"}"}`:                  `{"name":"x"}`,
+		`{"tool":"s/named","name":"x"}`:                                 `{"name":"x"}`,
+		`{"tool":"s/named","args":{}}`:                                  `{}`,
+		`{"tool":"s/named","args":null}`:                                `{}`,
+		`{"tool":"s/named"}`:                                            `{}`,
+		`{"tool":"s/nested","args":{"filter":"{\"a\":1}","ids":"[1]"}}`: `{"filter":{"a":1},"ids":[1]}`,
+		`{"tool":"s/nested","args":{"n":"9007199254740993"}}`:           `{"n":9007199254740993}`,
+		`{"tool":"s/nested","args":{"text":"{\"a\":1}"}}`:               `{"text":"{\"a\":1}"}`,
+		`{"tool":"s/clash","args":{"tool":"saw","args":["-v"]}}`:        `{"tool":"saw","args":["-v"]}`,
+	} {
+		gwGives(t, c.Call("call_write", sent), want)
+	}
+	before := len(m.Received("tools/call"))
+	for _, sent := range []string{
+		`{"tool":"s/named","args":{"name":"x"},"name":"y"}`,
+		`{"tool":"s/named","args":"name=x"}`,
+		`{"tool":"s/named","args":["x"]}`,
+	} {
+		gwFails(t, c.Call("call_write", sent), "s/named(name?: string)")
+	}
+	gwFails(t, c.Call("call_write", `{"args":{}}`), "tool")
+	if len(m.Received("tools/call")) != before {
+		t.Error("an ambiguous call was sent")
+	}
+}
+
+func TestAWrongCallSaysHowToGetItRight(t *testing.T) {
+	s := gwSandbox(t)
+	const schema = `{"type":"object","properties":{"slots":{"type":"array","items":{"type":"string"}}},"required":["slots"]}`
+	m := s.Mock("desk", gwTools(mock.Tool{Name: "book", Schema: schema}, mock.Tool{Name: "cancel_booking"}))
+	s.Config(gwDeferAll, m.With(`{"eagerTools":["book"]}`))
+	c := s.Serve(rawclient.Options{})
+	for range 2 { // the model may have lost the first answer
+		gwFails(t, c.Write("desk/book", `{"slot":"9am"}`), "slots", "desk/book(slots: string[])")
+		gwFails(t, c.Call("desk__book", `{"slots":[{}]}`), "slots: string[]")
+	}
+	gwFails(t, c.Write("desk/cancel_bokking", `{}`), "desk/cancel_booking")
+	gwFails(t, c.Write("dsk/book", `{}`), "desk/book")
+	gwHas(t, gwRefused(t, c, "tools/call", gwCall("desk__bok", `{}`)), "book")
+	if len(m.Received("tools/call")) > 0 {
+		t.Error("a wrong call was sent")
+	}
+}
+
+func TestABrokenSchemaHarmsOnlyItsTool(t *testing.T) {
+	s := gwSandbox(t)
+	local := s.Write("schema.json", `{"type":"object","required":["from_a_file"]}`)
+	spec := gwTools(mock.Tool{Name: "good"},
+		mock.Tool{Name: "either", Schema: `{"oneOf":[{"type":"object","properties":{"id":{"type":"integer"}},"required":["id"]},{"type":"object","properties":{"url":{"type":"string"}},"required":["url"]}]}`},
+		mock.Tool{Name: "nameless", Definition: `{"description":"no name"}`}, mock.Tool{Name: "number", Definition: `7`})
+	broken := map[string]string{
+		"absent": ``, "null": `null`, "text": `"object"`, "empty": `{}`,
+		"type":    `{"type":"object","properties":{"a":{"type":"strng"}}}`,
+		"pattern": `{"type":"object","properties":{"a":{"pattern":"(["}}}`,
+		"dangles": `{"type":"object","properties":{"a":{"$ref":"#/$defs/gone"}}}`,
+		"loops":   `{"type":"object","$ref":"#"}`,
+		"file":    `{"type":"object","$ref":` + testkit.JSON("file://"+local) + `}`,
+	}
+	for name, schema := range broken {
+		definition := rawjson.Object{{Name: "name", Value: rawjson.Quote(name)}, {Name: "inputSchema", Value: []byte(schema)}}
+		spec.Tools = append(spec.Tools, mock.Tool{Name: name, Definition: string(definition.JSON())})
+	}
+	s.Config(`{"defer":"never"}`, s.Mock("s", spec))
+	gwWarm(s)
+	c := s.Serve(rawclient.Options{})
+	for _, tool := range c.Tools() {
+		if schema := rawjson.AsObject(tool.Value).Object("inputSchema"); schema.Text("type") != "object" || schema.Has("oneOf") {
+			t.Errorf("%s is listed with the schema %s", tool.Name, schema.JSON())
+		}
+	}
+	gwGives(t, c.Call("s__good", `{}`), `{}`)
+	gwGives(t, c.Call("s__either", `{"id":1}`), `{"id":1}`)
+	gwFails(t, c.Call("s__either", `{"id":1,"url":"x"}`))
+	for name := range broken { // the server is then the judge
+		gwGives(t, c.Call("s__"+name, `{"a":"x"}`), `{"a":"x"}`)
+	}
+}
+
+func TestAServersErrorKeepsItsCodeAndData(t *testing.T) {
+	gwEachPairing(t, func(t *testing.T, s *testkit.Sandbox, p gwPairing) {
+		want := &protocol.Error{Code: 4711, Message: "out of paper", Data: rawjson.Value(`{"sheet":9007199254740993}`)}
+		s.Config("", p.mock(s, "s", gwTools(mock.Tool{Name: "print", Does: mock.Action{Error: want}})))
+		c := p.serve(s, rawclient.Options{}, "--only", "s")
+		if _, err := c.Client.Call(c.Context(), "print", nil); testkit.JSON(err) != testkit.JSON(want) {
+			t.Errorf("got %s (%v)", testkit.JSON(err), err)
+		}
+	})
+}
+
+func TestCallsSideBySideGetTheirOwnReplies(t *testing.T) {
+	gwEachPairing(t, func(t *testing.T, s *testkit.Sandbox, p gwPairing) {
+		m := p.mock(s, "s", gwTools(mock.Tool{Name: "0"}, mock.Tool{Name: "1", Does: mock.Action{SleepMS: 20}}))
+		s.Config(gwDeferAll, m)
+		c := p.serve(s, rawclient.Options{})
+		ctx := c.Context()
+		var calls sync.WaitGroup
+		for i := range 40 {
+			calls.Go(func() {
+				args := fmt.Sprintf(`{"n":%d,"pad":%q}`, i, strings.Repeat("x", i*20))
+				result, err := c.Client.Call(ctx, "call_write", []byte(testkit.Wrapped(fmt.Sprint("s/", i%2), args)))
+				if err != nil {
+					t.Error(err)
+				}
+				gwGives(t, result, args)
+			})
+		}
+		calls.Wait()
+		if got := len(m.Received("tools/call")); got != 40 {
+			t.Errorf("the server got %d calls", got)
+		}
+	})
+}

@@ -1,0 +1,111 @@
+package e2e
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"scrimp/internal/testkit"
+	"scrimp/internal/testkit/mock"
+	"scrimp/internal/testkit/rawclient"
+)
+
+// Each secret is CANARY-42- and where it was given. The servers do their worst with them.
+func TestNoSecretIsPrintedOrStored(t *testing.T) {
+	s := gwSandbox(t)
+	vault := t.TempDir() // for the files that hold secrets by right
+	hold := func(name, text string) string {
+		path := filepath.Join(vault, name)
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		return testkit.JSON(path)
+	}
+	s.Env = append(s.Env, "FROM_SHELL=CANARY-42-variable", "INHERITED_TOKEN=CANARY-42-inherited")
+	const spill = "failed with $PLAIN $EXPANDED $FROM_FILE $DOTENV $INHERITED_TOKEN CANARY-42-argument CANARY-42-flag CANARY-42-password"
+	local := func(name string, spec mock.Spec) *testkit.Mock {
+		m := s.Mock(name, spec)
+		return m.With(fmt.Sprintf(`{"args":[%q,"CANARY-42-argument","--api-key=CANARY-42-flag","db://u:CANARY-42-password@db/x"],"envFile":%s,
+			"env":{"PLAIN":"CANARY-42-env","EXPANDED":"${FROM_SHELL}","FROM_FILE":"${file:%s}"}}`,
+			m.Command()[1], hold(".env", "DOTENV=CANARY-42-dotenv"), strings.Trim(hold("key", "CANARY-42-file"), `"`)))
+	}
+	chatty := local("chatty", mock.Spec{OnStart: mock.Action{Stderr: spill}, Tools: []mock.Tool{
+		{Name: "echo", Does: mock.Action{Text: "done"}}, {Name: "crash", Does: mock.Action{Stderr: spill, Noise: "using CANARY-42-env", Crash: true}},
+	}})
+	dying := local("dying", mock.Spec{OnStart: mock.Action{Stderr: spill, Crash: true}})
+
+	echoing := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, password, _ := r.BasicAuth()
+		http.Error(w, fmt.Sprint("cannot serve ", r.URL, " ", r.Header.Get("X-Team"), " ", r.Header.Get("X-Helped"), " ", password), http.StatusInternalServerError)
+	}))
+	defer echoing.Close()
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	healthy := s.Mock("healthy", mock.Spec{Transport: mock.HTTP, Tools: []mock.Tool{{Name: "echo"}}})
+	remote := func(url string) string {
+		url = strings.Replace(url, "//", "//user:CANARY-42-userinfo@", 1) + "/CANARY-42-path?key=CANARY-42-query"
+		return fmt.Sprintf(`{"url":%q,"headers":{"X-Team":"CANARY-42-header"},"headersHelper":"echo '{\"X-Helped\":\"CANARY-42-helper\"}'",
+			"oauth":{"clientId":"me","clientSecret":"CANARY-42-client"}}`, url)
+	}
+	settings := fmt.Sprintf(`{"defer":"always","recordQueries":true,"http":{"tokens":{"me":"CANARY-42-bearer-token"}},"mcpServers":{"echoing":%s,"gone":%s,
+		"missing":{"command":"no-such-program","args":["--token","CANARY-42-missing"]}}}`, remote(echoing.URL), remote(gone.URL))
+	config := filepath.Join(vault, "config.json")
+	if err := os.Rename(s.Config(settings, chatty, dying, healthy.With(remote(healthy.URL))), config); err != nil {
+		t.Fatal(err)
+	}
+
+	web := s.Listen("--config", config)
+	for _, c := range []*testkit.Session{
+		s.Serve(rawclient.Options{}, "--config", config),
+		testkit.Dial(t, web.URL, rawclient.Options{Modern: true, Header: http.Header{"Authorization": {"Bearer CANARY-42-bearer-token"}}}),
+	} {
+		gwGives(t, c.Write("chatty/echo", `{"password":"CANARY-42-call"}`), "done")
+		gwGives(t, c.Write("healthy/echo", `{}`), `{}`)
+		gwFails(t, c.Write("chatty/crash", `{}`), "failed with")
+		for _, tool := range []string{"chatty/crash", "dying/x", "echoing/x", "gone/x", "missing/x"} {
+			gwLacks(t, c.Write(tool, `{}`).AllText(), "CANARY")
+		}
+		gwLacks(t, c.Search("echo")+c.Search("")+string(c.Tools().JSON())+string(c.Greeting.JSON()), "CANARY")
+		_ = c.Client.Close()
+		gwLacks(t, c.Stderr.String(), "CANARY")
+	}
+	gwLacks(t, web.Stop(), "CANARY")
+	gwLacks(t, testkit.JSON(healthy.Events("message")), "CANARY-42-bearer-token")
+	gwHas(t, testkit.JSON(healthy.Events("message")), "CANARY-42-header", "CANARY-42-helper", "CANARY-42-query")
+
+	for _, command := range [][]string{
+		{"tools"}, {"search", "echo"}, {"call", "chatty/crash"},
+		{"audit", "--html", "audit.html"}, {"doctor"}, {"stats"}, {"tune"}, {"budget"},
+	} {
+		for _, format := range [][]string{nil, {"--json"}} {
+			out := s.Scrimp(append(append(command, "--config", config), format...)...)
+			gwLacks(t, fmt.Sprint(command, out), "CANARY", "unknown command", "unknown flag")
+		}
+	}
+	script := s.Scrimp("run", s.Write("crash.js", "await tools.chatty.crash({})"), "--config", config)
+	gwHas(t, script.Stderr, "failed with")
+	gwLacks(t, fmt.Sprint(script), "CANARY")
+	for path, content := range gwFiles(t, filepath.Dir(s.Home)) {
+		gwLacks(t, path+": "+content, "CANARY")
+		if info, err := os.Stat(path); err == nil && runtime.GOOS != "windows" && strings.HasPrefix(path, s.Home) && info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("others can read %s", path)
+		}
+	}
+}
+
+func TestASecretInACatalogStaysOutOfTheCache(t *testing.T) {
+	s := gwSandbox(t)
+	m := s.Mock("s", mock.Spec{Instructions: "Signed in with CANARY-42-env.", Tools: []mock.Tool{{Name: "query", Description: "Query db://u:CANARY-42-env@db."}}})
+	s.Config(gwDeferAll, m.With(`{"env":{"KEY":"${KEY}"}}`))
+	s.Env = append(s.Env, "KEY=CANARY-42-env")
+	gwWarm(s)
+	gwFirstHit(t, s.Serve(rawclient.Options{}), "query", "s/query")
+	for path, content := range gwFiles(t, s.Home) {
+		gwLacks(t, strings.ToUpper(path+": "+content), "CANARY")
+	}
+}
