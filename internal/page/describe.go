@@ -10,65 +10,92 @@ import (
 const (
 	// maxDescent is how many levels of a value are described.
 	maxDescent = 8
-	// sampled is how many of a list's items are looked at for their fields.
-	sampled = 200
+	// A list's fields are those of its first sampled items, or sampledSize bytes.
+	sampled     = 200
+	sampledSize = 512 << 10
+	// shortValue is the most bytes in a value that is quoted rather than described.
+	shortValue = 60
 )
 
-// describeJSON gives the shape of a compact value, from its root down to where
-// its bulk lies.
-func describeJSON(value string) []fact { return describeAt("", value, len(value)/20, 0) }
+// describeJSON gives the shape of a value, from its root down to where its bulk lies.
+func describeJSON(value compacted) []fact { return value.describe("", value.root, 0) }
 
-// describeAt describes a value, and then its items of more than bulk bytes.
-func describeAt(steps, value string, bulk, depth int) []fact {
-	path := brief(jqPath(steps), 120)
-	if !isContainer(value) {
-		if value[0] != '"' {
-			return []fact{factf("%s is %s", path, brief(value, 40))}
-		}
+// describe describes the value at a path, and then the largest of its items.
+func (c compacted) describe(steps string, e extent, depth int) []fact {
+	path, value := brief(jqPath(steps), 120), c.text[e.from:e.to]
+	if value[0] == '"' {
 		text := unquote(value)
+		if depth < maxDescent {
+			if inner := heldJSON(text); inner.text != "" {
+				return append([]fact{factf("%s is a string of %s that holds JSON.", path, size(text))}, inner.describe(steps+"|fromjson", inner.root, depth+1)...)
+			}
+		}
 		return append([]fact{factf("%s is a string of %s, %s.", path, size(text), safetext.Count(countLines(text), "line"))}, outline(text)...)
 	}
-
-	var large []member
-	var keys fact
-	var fields fieldSet
-	count := 0
-	for name, item := range items(value) {
-		switch {
-		case name != "":
-			if keys.add(describeMember(name, item)); len(item) > bulk {
-				large = append(large, member{nameStep(name), item})
-			}
-		case len(item) > max(bulk, len(value)/3): // like items are described together
-			large = append(large, member{indexStep(count), item})
-		}
-		if count++; count <= sampled {
-			fields.add(item)
-		}
+	if !isContainer(value) {
+		return []fact{factf("%s is %s", path, brief(value, 40))}
 	}
+
+	large := slices.DeleteFunc(slices.Clone(e.bulky), func(item extent) bool {
+		size := item.to - item.from
+		return size <= max(len(c.text)/20, shortValue) || item.name == "" && size <= len(value)/3 // like items are described together
+	})
+	slices.SortStableFunc(large, func(a, b extent) int { return (b.to - b.from) - (a.to - a.from) })
+	keys, fields := c.sample(e)
+	keys.text = path + " is an object with " + safetext.Count(e.count, "key")
 
 	var facts []fact
 	switch {
 	case value[0] == '[':
-		facts = []fact{fields.fact(path + " is a list of " + safetext.Count(count, "item"))}
-	case count > maxEntries && len(fields.names) > 0:
-		keys.text, keys.entries = path+" is an object with "+safetext.Count(count, "key"), keys.entries[:3]
+		facts = []fact{fields.fact(path + " is a list of " + safetext.Count(e.count, "item"))}
+	case e.count > maxEntries && len(fields.names) > 0:
+		keys.entries = keys.entries[:3]
 		facts = []fact{keys, fields.fact("Its values are objects")}
-	case count > 1 || len(large) == 0 || depth == maxDescent:
-		keys.text = path + " is an object with " + safetext.Count(count, "key")
+	case e.count > 1 || len(large) == 0 || depth == maxDescent:
 		facts = []fact{keys}
 	}
-	slices.SortStableFunc(large, func(a, b member) int { return len(b.value) - len(a.value) })
 	for i := 0; i < min(len(large), 3) && depth < maxDescent; i++ {
-		facts = append(facts, describeAt(steps+large[i].name, large[i].value, bulk, depth+1)...)
+		step := indexStep(large[i].index)
+		if large[i].name != "" {
+			step = nameStep(large[i].name)
+		}
+		facts = append(facts, c.describe(steps+step, large[i], depth+1)...)
 	}
 	return facts
+}
+
+// sample returns the keys of a container's first items, and their fields. It
+// steps over the bulky ones, so its cost does not follow the container's size.
+func (c compacted) sample(e extent) (keys fact, fields fieldSet) {
+	at, bulky := e.from+1, e.bulky
+	for index := range min(e.count, sampled) {
+		name := ""
+		if c.text[e.from] == '{' {
+			name = c.text[at:stringEnd(c.text, at)]
+			at += len(name) + 1
+		}
+		var end int
+		if len(bulky) > 0 && bulky[0].index == index {
+			end, bulky = bulky[0].to, bulky[1:]
+		} else {
+			end = valueEnd(c.text, at)
+		}
+		if name != "" {
+			keys.add(describeMember(name, c.text[at:end]))
+		}
+		if at < e.from+sampledSize {
+			fields.add(c.text[at:min(end, at+sampledSize)])
+		}
+		at = end + 1
+	}
+	keys.total = e.count
+	return keys, fields
 }
 
 // describeMember names a member, with its value if that is short: a total or a
 // cursor after a long list would otherwise wait for the last page.
 func describeMember(name, value string) string {
-	if isContainer(value) || len(value) > 60 {
+	if len(value) > shortValue {
 		return unquote(name)
 	}
 	return unquote(name) + "=" + value

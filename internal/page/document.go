@@ -1,6 +1,7 @@
 package page
 
 import (
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -25,7 +26,8 @@ type document struct {
 type part struct {
 	text       string
 	json       bool
-	structured bool // it is the structured content, or what that adds to the text
+	root       extent // of JSON
+	structured bool   // it is the structured content, or what that adds to the text
 	// resume is where the last page of JSON started, which spares the next the walk.
 	resume atomic.Pointer[walker]
 }
@@ -47,8 +49,8 @@ func (r *result) document() *document {
 		}
 	}
 	doc.add(texts[start:])
-	if r.extra != "" {
-		doc.parts = append(doc.parts, &part{text: r.extra, json: true, structured: true})
+	if r.extra.text != "" {
+		doc.parts = append(doc.parts, &part{text: r.extra.text, root: r.extra.root, json: true, structured: true})
 	}
 	if len(doc.parts) == 0 {
 		doc.parts = []*part{{}}
@@ -67,7 +69,7 @@ func (r *result) setAside() (kept, others []*text) {
 			others = append(others, t)
 		}
 	}
-	if size > shortText || len(others) == 0 && r.extra == "" {
+	if size > shortText || len(others) == 0 && r.extra.text == "" {
 		return nil, r.texts
 	}
 	for _, t := range kept {
@@ -91,7 +93,7 @@ func (r *result) skipKept(limit int) bool {
 // add makes one part of some texts.
 func (d *document) add(texts []*text) {
 	if len(texts) == 1 && !texts[0].kept && texts[0].asJSON() != "" {
-		d.parts = append(d.parts, &part{text: texts[0].asJSON(), json: true})
+		d.parts = append(d.parts, &part{text: texts[0].asJSON(), root: texts[0].value.root, json: true})
 		return
 	}
 	var pieces []string
@@ -114,4 +116,15 @@ func (d *document) locate(offset int) (index, within int) {
 		index++
 	}
 	return index, offset
+}
+
+func (d *document) size() (bytes int) {
+	for _, p := range d.parts {
+		bytes += len(p.text)
+	}
+	return bytes
+}
+
+func (d *document) largest() *part {
+	return slices.MaxFunc(d.parts, func(a, b *part) int { return len(a.text) - len(b.text) })
 }

@@ -28,23 +28,21 @@ func errorLines(text string) []fact {
 	}
 	slices.Sort(starts)
 
-	var where, first fact
+	var lines []int
 	line, counted, last := 1, 0, -1
-	for _, start := range slices.Compact(starts) {
+	for _, start := range starts {
 		line, counted = line+strings.Count(text[counted:start], "\n"), start
 		if line > last+1 {
-			if where.add(strconv.Itoa(line)); where.total == 1 {
-				_, end := lineAround(text, start)
-				first = factf("The first is: %s", brief(text[start:end], 160))
-			}
+			lines = append(lines, line)
 		}
 		last = line
 	}
-	if where.total == 0 {
+	if lines == nil {
 		return nil
 	}
-	where.text, where.entries = safetext.Count(where.total, "error")+", by line", where.entries[:min(len(where.entries), 20)]
-	return []fact{where, first}
+	_, end := lineAround(text, starts[0])
+	where := spreadFact(safetext.Count(len(lines), "error")+", by line", len(lines), func(i int) string { return strconv.Itoa(lines[i]) })
+	return []fact{where, factf("The first is: %s", brief(text[starts[0]:end], 160))}
 }
 
 func reportsError(line string) bool {

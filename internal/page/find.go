@@ -18,6 +18,9 @@ const (
 	// find stops after maxMatches matches in one text, or maxFound bytes of output.
 	maxMatches = 200_000
 	maxFound   = 16 << 20
+	// Up to maxWords words are looked for apart, within nearby bytes of the longest.
+	maxWords = 12
+	nearby   = 300
 )
 
 // patternJob is find for a regular expression, whose cost has no useful bound.
@@ -40,32 +43,47 @@ var patternJob = worker.New("find", func(parent *worker.Parent) error {
 
 func compilePattern(query string) (*regexp.Regexp, error) { return regexp.Compile("(?im)" + query) }
 
-// find lists the lines or items of a result that hold a text, in any case.
-// When none does and the text is a regular expression, it lists what that matches.
+// find lists the lines or items of a result that hold a text, in any case. When
+// none does, it reads the text as a regular expression, or else as separate words.
 func (p *Pager) find(ctx context.Context, body rawjson.Value, doc *document, query string) (string, error) {
 	if len(query) > maxQuery {
 		return "", fmt.Errorf("find: the text is longer than %d KB", maxQuery>>10)
 	}
-	f := finder{match: literal(query)}
+	f := finder{match: literal(query, fold)}
 	found := f.search(doc, "")
-	if f.count > 0 || !strings.ContainsAny(query, `|*+?[\^${`) {
-		return found, nil
+	switch words := strings.Fields(query); {
+	case f.count > fewMatches && query == strings.ToUpper(query):
+		// ERROR is meant as a log level, which every "error" in a URL would bury.
+		exact := finder{match: literal(query, func(text string) string { return text })}
+		if capitals := exact.search(doc, " in capitals (in lower case, the text finds "+safetext.Number(f.count)+")"); exact.count > 0 && exact.count <= f.count/2 {
+			return capitals, nil
+		}
+	case f.count > 0:
+	case isPattern(query):
+		answer, err := p.inChild(ctx, patternJob, query, body)
+		if err != nil {
+			return "", fmt.Errorf("find: the regular expression failed: %w", err)
+		}
+		return view(answer[0]), nil
+	case len(words) > 1 && len(words) <= maxWords:
+		return (&finder{match: together(words)}).search(doc, " with all the words"), nil
 	}
-	if pattern, err := compilePattern(query); err != nil || pattern.MatchString("") {
-		return found, nil
+	return found, nil
+}
+
+func isPattern(query string) bool {
+	if !strings.ContainsAny(query, `|*+?[\^${`) {
+		return false
 	}
-	answer, err := p.inChild(ctx, patternJob, query, body)
-	if err != nil {
-		return "", fmt.Errorf("find: the regular expression failed: %w", err)
-	}
-	return view(answer[0]), nil
+	pattern, err := compilePattern(query)
+	return err == nil && !pattern.MatchString("")
 }
 
 // span is where a match starts and ends.
 type span struct{ start, end int }
 
-// literal matches a text in any case: as it is, else as JSON would write it.
-func literal(query string) func(string) []span {
+// literal matches a text, once both sides are folded: as it is, else as JSON would write it.
+func literal(query string, fold func(string) string) func(string) []span {
 	query = fold(query)
 	quoted := string(rawjson.Quote(query))
 	forms := slices.Compact([]string{query, quoted[1 : len(quoted)-1], strings.ReplaceAll(query, `": `, `":`)})
@@ -83,6 +101,20 @@ func literal(query string) func(string) []span {
 			}
 		}
 		return spans
+	}
+}
+
+// together matches the longest of some words, where the others are near it on its line.
+func together(words []string) func(string) []span {
+	longest := literal(slices.MaxFunc(words, func(a, b string) int { return len(a) - len(b) }), fold)
+	return func(text string) []span {
+		return slices.DeleteFunc(longest(text), func(m span) bool {
+			from := max(m.start-nearby, 0)
+			window := text[from:min(m.start+nearby, len(text))]
+			start, end := lineAround(window, m.start-from)
+			line := fold(window[start:end])
+			return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(line, fold(word)) })
+		})
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"unsafe"
 
 	"github.com/itchyny/gojq"
@@ -16,72 +17,130 @@ import (
 // A filter may write maxOutput bytes more than twice the value's size.
 const maxOutput = 8 << 20
 
+// jqJob answers with the output as a result, and a remark on it.
 var jqJob = worker.New("jq", func(parent *worker.Parent) error {
 	request := parent.Receive()
-	output, err := runFilter(string(request[0]), whole(request[1]))
-	if err == nil {
-		parent.Send(worker.Message{protocol.TextResult(output)})
+	out, err := filterResult(string(request[0]), request[1])
+	if err != nil {
+		return err
 	}
-	return err
+	remark := ""
+	if !out.telling {
+		remark = shapeOf(request[1])
+	}
+	parent.Send(worker.Message{protocol.TextResult(out.text), []byte(remark)})
+	return nil
 })
 
-func whole(body rawjson.Value) string { return compact(view(protocol.ParseToolResult(body).Whole())) }
-
-// filter returns a jq filter's output on a result, as a result.
-func (p *Pager) filter(ctx context.Context, body rawjson.Value, filter string) (rawjson.Value, error) {
+// filter returns a jq filter's output on a result, as a result. When that is
+// nothing or null, the remark gives the value's shape.
+func (p *Pager) filter(ctx context.Context, body rawjson.Value, filter string) (output rawjson.Value, remark string, err error) {
 	if len(filter) > maxQuery {
-		return nil, fmt.Errorf("jq: the filter is longer than %d KB", maxQuery>>10)
+		return nil, "", fmt.Errorf("jq: the filter is longer than %d KB", maxQuery>>10)
 	}
 	answer, err := p.inChild(ctx, jqJob, filter, body)
 	if err != nil {
-		return nil, fmt.Errorf("jq: %s\n%s", brief(err.Error(), 300), shapeOf(whole(body)))
+		return nil, "", fmt.Errorf("jq: %s\n%s", brief(err.Error(), 300), shapeOf(body))
 	}
-	return answer[0], nil
+	return answer[0], string(answer[1]), nil
+}
+
+func whole(body rawjson.Value) compacted {
+	value, _ := parseJSON(view(protocol.ParseToolResult(body).Whole()))
+	return value
 }
 
 // shapeOf tells the writer of a filter what it is applied to.
-func shapeOf(value string) string {
-	return state(append([]fact{factf("The value's shape (fromjson parses a string that holds JSON):")}, describeJSON(value)...), 300)
+func shapeOf(body rawjson.Value) string {
+	return state(append([]fact{factf("The value's shape:")}, describeJSON(whole(body))...), 300)
 }
 
-// runFilter applies a filter to compact JSON. Each output takes a line, with
-// strings unquoted, as from jq -rc. The filter has no environment, input or modules.
-func runFilter(filter, value string) (string, error) {
+// filterResult applies a filter to the whole result. A model writes its filter
+// for what the pages show, which the whole may hold only as a string or a
+// member. So a filter that makes no sense of the whole is tried on that.
+func filterResult(filter string, body rawjson.Value) (output, error) {
+	value := whole(body).text
+	out, err := runFilter(filter, value)
+	// From a member that is missing, a filter can still make something: its length is 0.
+	name := firstName(filter)
+	made, astray := err == nil && out.telling, name != "" && value[0] == '{' && !hasMember(value, name)
+	if made && !astray {
+		return out, nil
+	}
+	main := parse(body).largest()
+	shown := main.text
+	if !main.json {
+		shown = view(rawjson.Quote(shown))
+	}
+	if shown != value && (!made || hasMember(shown, name)) {
+		if second, err := runFilter(filter, shown); err == nil && second.telling {
+			return second, nil
+		}
+	}
+	return out, err
+}
+
+// firstName returns the name after a filter's first dot, if there is one.
+func firstName(filter string) string {
+	_, rest, _ := strings.Cut(filter, ".")
+	if end := strings.IndexFunc(rest, notInName); end >= 0 {
+		return rest[:end]
+	}
+	return rest
+}
+
+func hasMember(object, name string) bool {
+	for quoted := range items(object) {
+		if unquote(quoted) == name {
+			return true
+		}
+	}
+	return false
+}
+
+// output is what a filter gave: a line for each value, with strings unquoted, as from jq -rc.
+type output struct {
+	text    string
+	telling bool // there was a value other than null
+}
+
+// runFilter applies a filter to compact JSON. It has no environment, input or modules.
+func runFilter(filter, value string) (output, error) {
 	query, err := gojq.Parse(filter)
 	if err != nil {
-		return "", err
+		return output{}, err
 	}
 	code, err := gojq.Compile(query)
 	if err != nil {
-		return "", err
+		return output{}, err
 	}
 	c := codec{filter: filter, written: map[unsafe.Pointer]string{}}
 	input, _ := c.decode(value, 0)
 
 	var out []byte
-	limit, count := maxOutput+2*len(value), 0
+	limit, count, telling := maxOutput+2*len(value), 0, false
 	for outputs := code.Run(input); ; count++ {
 		v, ok := outputs.Next()
 		if halt, halted := v.(*gojq.HaltError); !ok || halted && halt.Value() == nil {
 			break
 		}
-		if count > 0 {
+		if telling = telling || v != nil; count > 0 {
 			out = append(out, '\n')
 		}
 		switch v := v.(type) {
 		case error:
-			return "", v
+			return output{}, v
 		case string:
 			out = append(out, v...)
 		default:
 			out = c.encode(out, v)
 		}
 		if len(out) > limit {
-			return "", fmt.Errorf("the output passed the limit of %d MB: select less", limit>>20)
+			return output{}, fmt.Errorf("the output passed the limit of %d MB: select less", limit>>20)
 		}
 	}
 	if count == 0 {
-		return "The filter gave no output.", nil
+		return output{text: "The filter gave no output."}, nil
 	}
-	return cmp.Or(view(out), `""`), nil
+	return output{cmp.Or(view(out), `""`), telling}, nil
 }

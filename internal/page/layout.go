@@ -24,6 +24,9 @@ type layout struct {
 	summary  string
 	reserved int // tokens in the reply's other blocks
 	unsaved  *unsaved
+	// derived marks the output of find, lines or jq, whose own line numbers would
+	// be taken for the result's.
+	derived bool
 }
 
 // unsaved says why a result is not in the store, and whether it is in memory.
@@ -47,6 +50,7 @@ type trailer struct {
 	Truncated bool   `json:"truncated,omitzero"`
 	Part      string `json:"part,omitempty"`
 	place
+	PagesLeft  string `json:"pages_left,omitempty"`
 	BudgetLeft *int   `json:"budget_left,omitempty"`
 	Note       string `json:"note,omitempty"`
 	Warning    string `json:"warning,omitempty"`
@@ -62,13 +66,18 @@ func (l *layout) render() rendered {
 		c := part.cut(position{offset, l.at.asText}, room)
 		next := position{l.at.offset - offset + c.next.offset, c.next.asText && c.next.offset < len(part.text)}
 		t := trailer{HasMore: c.next.offset < len(part.text) || index+1 < len(l.doc.parts), place: c.place}
+		out := rendered{summary: l.summary, page: c.text, more: t.HasMore, tokens: fixed + tokens.Count(c.text)}
 		if t.HasMore {
-			t.Cursor = formatCursor(l.id, next)
+			perByte := float64(out.tokens-fixed) / float64(max(next.offset-l.at.offset, 1))
+			pages := perByte * float64(l.doc.size()-next.offset) / float64(max(limit-usualTrailer, limit/2))
+			t.Cursor, t.PagesLeft = formatCursor(l.id, next), fmt.Sprintf("~%d", int(pages)+1)
+		}
+		if l.derived {
+			t.Lines, t.Bytes = "", ""
 		}
 		if len(l.doc.parts) > 1 {
 			t.Part = fmt.Sprintf("%d of %d", index+1, len(l.doc.parts))
 		}
-		out := rendered{summary: l.summary, page: c.text, more: t.HasMore, tokens: fixed + tokens.Count(c.text)}
 		// What is left of the budget depends on the trailer that states it.
 		out.trailer = l.finish(t, out.tokens+tokens.Count(l.finish(t, out.tokens)))
 		out.tokens += tokens.Count(out.trailer)
@@ -91,13 +100,13 @@ func (l *layout) finish(t trailer, sent int) string {
 	if u := l.unsaved; u != nil && t.HasMore {
 		if brief = "The rest is kept in memory only"; !u.held {
 			brief = "The rest could not be kept; ask the tool for less"
-			t.HasMore, t.Cursor, t.Truncated = false, "", true
+			t.HasMore, t.Cursor, t.PagesLeft, t.Truncated = false, "", "", true
 		}
 		t.Warning = brief + ": " + safetext.Cut(u.err.Error(), 240)
 	}
 	for _, shorten := range []func(){
 		func() { t.Warning = brief },
-		func() { t.place, t.Part = place{TextOf: t.TextOf}, "" },
+		func() { t.place, t.Part, t.PagesLeft = place{TextOf: t.TextOf}, "", "" },
 		func() {
 			if t.Note != "" {
 				t.Note = "scrimp budget --reset"

@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"strings"
 
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
@@ -13,25 +14,27 @@ import (
 	"scrimp/internal/tokens"
 )
 
-// Request is the arguments of get_more. With both, Find searches JQ's output.
+// Request is the arguments of get_more. Together they apply in turn: JQ, then
+// Lines, then Find.
 type Request struct {
 	Cursor string
 	Find   string
 	JQ     string
+	Lines  string // "120-180", "120-" or "-50"
 }
 
-// query names the request's find and jq, without keeping them.
+// query names what the request selects, without keeping it.
 func (r Request) query() string {
-	if r.Find == "" && r.JQ == "" {
+	if r.Find == "" && r.JQ == "" && r.Lines == "" {
 		return ""
 	}
-	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q%q", r.Find, r.JQ)))
+	return fmt.Sprintf("%.16x", sha256.Sum256(fmt.Appendf(nil, "%q%q%q", r.Find, r.JQ, r.Lines)))
 }
 
 // More answers get_more, and charges the answer to the session. A failure is
 // an isError result that says what to do.
 //
-// Find and JQ see the tool's whole result, from any cursor that came of it. A
+// Find, JQ and Lines see the tool's whole result, from any cursor that came of it. A
 // cursor that they gave pages their own output, also when they are repeated.
 func (p *Pager) More(ctx context.Context, session store.Session, request Request) Delivered {
 	source, at, err := p.resolve(ctx, session, request.Cursor)
@@ -76,35 +79,45 @@ func (p *Pager) nextPage(ctx context.Context, source store.Result, at position, 
 	if index, _ := l.doc.locate(at.offset); index == len(l.doc.parts) {
 		return Delivered{}, explain(source, store.ErrUnknown)
 	}
-	texts := (&layout{id: source.ID, doc: l.doc, at: at, allowance: limit}).render()
+	texts := (&layout{id: source.ID, doc: l.doc, at: at, allowance: limit, derived: source.Parent != ""}).render()
 	return Delivered{Result: protocol.TextResult(texts.page, texts.trailer), Sent: texts.tokens}, nil
 }
 
-// search runs jq, find or both, and delivers the output as a result of its own.
+// search runs jq, lines and find, and delivers the output as a result of its own.
 func (p *Pager) search(ctx context.Context, source store.Result, request Request, limit allowance) (Delivered, error) {
 	l, err := p.loadOriginal(ctx, source)
 	if err != nil {
 		return Delivered{}, err
 	}
-	source.Parent, source.Query = l.id, request.query()
-	body, doc, subject := l.body, l.doc, ""
+	source.ID, source.Parent, source.Query = store.NewID(), l.id, request.query()
+	body, doc, before := l.body, l.doc, lead{}
 	if request.JQ != "" {
-		if body, err = p.filter(ctx, body, request.JQ); err != nil {
+		if body, before.remark, err = p.filter(ctx, body, request.JQ); err != nil {
 			return Delivered{}, err
 		}
-		subject = "The filter's output"
-	}
-	if request.Find != "" {
-		if request.JQ != "" {
+		if before.subject = "The filter's output"; request.Find+request.Lines != "" {
 			doc = parse(body)
 		}
+	}
+	if request.Lines != "" {
+		e, err := selectLines(doc, request.Lines)
+		if err != nil {
+			return Delivered{}, err
+		}
+		if request.Find != "" { // empty lines keep the numbers right
+			e.text = strings.Repeat("\n", e.first-1) + e.text
+			doc = &document{parts: []*part{{text: e.text}}}
+		}
+		body, before = protocol.TextResult(e.text), lead{remark: fmt.Sprintf("Lines %d-%d of %d:", e.first, e.last, e.total)}
+	}
+	if request.Find != "" {
 		found, err := p.find(ctx, body, doc, request.Find)
 		if err != nil {
 			return Delivered{}, err
 		}
-		body, subject = protocol.TextResult(found), ""
+		body, before.subject = protocol.TextResult(found), ""
 	}
-	return p.firstPage(ctx, source, body, split(view(body)).decode(), limit, subject), nil
+	return firstPage(source, split(view(body)).decode(), limit, before, p.saver(ctx, source, body)), nil
 }
 
 func parse(body rawjson.Value) *document { return split(view(body)).decode().document() }
@@ -122,7 +135,7 @@ func (p *Pager) resolve(ctx context.Context, session store.Session, cursor strin
 	return source, at, explain(source, err)
 }
 
-// loadOriginal loads the tool's own result, when source is the output of find or jq.
+// loadOriginal loads the tool's own result, when source is drawn from it.
 func (p *Pager) loadOriginal(ctx context.Context, source store.Result) (*loaded, error) {
 	if source.Parent == "" {
 		return p.load(ctx, source)

@@ -3,8 +3,10 @@ package page
 import (
 	"encoding/csv"
 	"fmt"
+	"html"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"scrimp/internal/rawjson"
 	"scrimp/internal/safetext"
@@ -14,7 +16,7 @@ import (
 const headSize = 64 << 10
 
 // outline says what a text holds: a table's columns, a document's headings, a
-// program's declarations, and where its errors are.
+// program's declarations, a diff's files, and where its errors are.
 func outline(text string) []fact {
 	text = strings.TrimPrefix(text, "\ufeff")
 	if f, ok := jsonLines(text); ok {
@@ -24,9 +26,15 @@ func outline(text string) []fact {
 		return []fact{f}
 	}
 	s := scanStructure(text)
-	if s.declarations.total >= 3 && 4*s.declarations.total >= len(s.headings) {
-		s.declarations.text = safetext.Count(s.declarations.total, "declaration")
-		return []fact{s.declarations} // its # lines are comments, and its errors are code
+	// In code, a # starts a comment and an error is only a word.
+	if len(s.files) > 0 {
+		return append(headings(s.headings), landmarks("A diff of "+safetext.Count(len(s.files), "file"), s.files))
+	}
+	if n := len(s.declarations); n >= 3 && 4*n >= len(s.headings) {
+		return []fact{landmarks(safetext.Count(n, "declaration"), s.declarations)}
+	}
+	if s.headings == nil {
+		s.headings = htmlHeadings(text)
 	}
 	facts := append(errorLines(text), headings(s.headings)...)
 	if s.tables > 0 {
@@ -35,7 +43,15 @@ func outline(text string) []fact {
 	return facts
 }
 
-func atLine(text string, line int) string { return fmt.Sprintf("%s (line %d)", brief(text, 70), line) }
+// landmark is a line to steer by. Only a heading has a level.
+type landmark struct {
+	level, line int
+	text        string
+}
+
+func landmarks(text string, all []landmark) fact {
+	return spreadFact(text, len(all), func(i int) string { return fmt.Sprintf("%s (line %d)", brief(all[i].text, 70), all[i].line) })
+}
 
 func jsonLines(text string) (fact, bool) {
 	var fields fieldSet
@@ -50,7 +66,7 @@ func jsonLines(text string) (fact, bool) {
 		fields.add(line)
 		objects++
 	}
-	return fields.fact("A JSON object on each line"), objects >= 3
+	return fields.fact(`A JSON object on each line (in jq, split("\n")[]|fromjson?)`), objects >= 3
 }
 
 // table recognises values that are separated by tabs, commas, semicolons or
@@ -101,15 +117,9 @@ func countRecords(text string) int {
 
 // structure is what one pass over a text's lines finds outside code fences.
 type structure struct {
-	headings     []heading
-	declarations fact
-	tables       int
-	firstTable   fact
-}
-
-type heading struct {
-	level, line int
-	text        string
+	headings, declarations, files []landmark
+	tables                        int
+	firstTable                    fact
 }
 
 func scanStructure(text string) structure {
@@ -118,15 +128,19 @@ func scanStructure(text string) structure {
 	for line := range strings.Lines(text) {
 		number++
 		inner := strings.TrimLeft(line, " ")
-		switch marks := len(line) - len(strings.TrimLeft(line, "#")); {
+		switch level := len(line) - len(strings.TrimLeft(line, "#")); {
 		case strings.HasPrefix(inner, "```"), strings.HasPrefix(inner, "~~~"):
 			fenced = !fenced
 		case strings.HasPrefix(inner, `- heading "`): // in a page's accessibility tree
 			title, _, _ := strings.Cut(inner[len(`- heading "`):], `"`)
-			s.headings = append(s.headings, heading{6, number, title})
+			s.headings = append(s.headings, landmark{6, number, title})
+		case strings.HasPrefix(line, "diff --git "):
+			s.files = append(s.files, landmark{0, number, line[strings.LastIndex(line, " b/")+len(" b/"):]})
 		case fenced:
-		case marks >= 1 && marks <= 6 && strings.HasPrefix(line[marks:], " "):
-			s.headings = append(s.headings, heading{marks, number, line[marks:]})
+		case underlines(line, previous):
+			s.headings = append(s.headings, landmark{1 + strings.IndexByte("=-", line[0]), number - 1, previous})
+		case level >= 1 && level <= 6 && strings.HasPrefix(line[level:], " "):
+			s.headings = append(s.headings, landmark{level, number, line[level:]})
 		case strings.HasPrefix(previous, "|") && strings.Contains(line, "--") && strings.Trim(line, "|-: \r\n") == "":
 			if s.tables++; s.tables == 1 {
 				s.firstTable = factf("The table at line %d has columns", number-1)
@@ -136,12 +150,44 @@ func scanStructure(text string) structure {
 			}
 		default:
 			if name := declared(line); name != "" {
-				s.declarations.add(atLine(name, number))
+				s.declarations = append(s.declarations, landmark{0, number, name})
 			}
 		}
 		previous = line
 	}
 	return s
+}
+
+// underlines reports whether a line is a row of = or - as long as the title above it.
+func underlines(line, title string) bool {
+	if line[0] != '=' && line[0] != '-' {
+		return false
+	}
+	line = strings.TrimSpace(line)
+	return len(line) >= 3 && strings.Trim(line, line[:1]) == "" && len(line) == utf8.RuneCountInString(strings.TrimSpace(title))
+}
+
+// htmlHeadings returns the h1 to h6 elements of a text that starts with a tag.
+func htmlHeadings(text string) []landmark {
+	if !strings.HasPrefix(strings.TrimSpace(text), "<") {
+		return nil
+	}
+	var all []landmark
+	for line := 1; ; {
+		before, rest, found := strings.Cut(text, "<h")
+		if text, line = rest, line+strings.Count(before, "\n"); !found || rest == "" {
+			return all
+		}
+		if level := int(rest[0] - '0'); level >= 1 && level <= 6 {
+			element, _, _ := strings.Cut(rest[:min(len(rest), 500)], "</h")
+			title := ""
+			for piece := range strings.SplitSeq(element, "<") {
+				_, outside, _ := strings.Cut(piece, ">")
+				title += outside
+			}
+			all = append(all, landmark{level, line, html.UnescapeString(title)})
+		}
+	}
 }
 
 // declared returns the start of a line that declares something at the top
@@ -158,7 +204,7 @@ func declared(line string) string {
 }
 
 // headings lists as many levels of headings as fit a summary.
-func headings(all []heading) []fact {
+func headings(all []landmark) []fact {
 	if len(all) == 0 {
 		return nil
 	}
@@ -171,14 +217,9 @@ func headings(all []heading) []fact {
 		depth++
 		count += perLevel[depth]
 	}
-	f := factf("%s", safetext.Count(len(all), "heading"))
+	text := safetext.Count(len(all), "heading")
 	if count < len(all) {
-		f.text += ", of which the main ones"
+		text += ", of which the main ones"
 	}
-	for _, h := range all {
-		if h.level <= depth {
-			f.add(atLine(h.text, h.line))
-		}
-	}
-	return []fact{f}
+	return []fact{landmarks(text, slices.DeleteFunc(all, func(h landmark) bool { return h.level > depth }))}
 }

@@ -4,7 +4,7 @@
 // and goes out as text blocks: a summary, the first page, and a one-line JSON
 // trailer with a cursor. Other blocks and members of the result are kept, but
 // for structuredContent, whose value is in the pages. A cursor gives the next
-// page any number of times, and lets find and jq see the whole result.
+// page any number of times, and lets find, lines and jq see the whole result.
 //
 // The limit is the server's cap, lowered as the session's budget runs down, to
 // SpentCap at the least. Every reply is charged to that budget. One that has
@@ -14,12 +14,17 @@ package page
 
 import (
 	"context"
+	"sync"
 
 	"scrimp/internal/config"
 	"scrimp/internal/rawjson"
 	"scrimp/internal/store"
 	"scrimp/internal/tokens"
 )
+
+// A result with surelyOver bytes for each token of its limit is taken to pass
+// it. Were that wrong, it would only be stored needlessly.
+const surelyOver = 32
 
 // Pager caps replies and pages stored results. It is safe for concurrent use.
 type Pager struct {
@@ -67,6 +72,11 @@ func (p *Pager) Deliver(ctx context.Context, reply Reply) Delivered {
 	if size <= min(limit.whole, config.DefaultCap) {
 		return untouched(estimate)
 	}
+	source := store.Result{ID: store.NewID(), Caller: reply.Session.Caller, Server: reply.Server, Tool: reply.Tool}
+	save := p.saver(ctx, source, reply.Result)
+	if size/surelyOver > p.serverCap(reply.Server) {
+		go save() // while the result is read
+	}
 	if r.decode(); r.within(limit.whole) {
 		return untouched(r.tokens())
 	}
@@ -76,31 +86,45 @@ func (p *Pager) Deliver(ctx context.Context, reply Reply) Delivered {
 		return untouched(r.tokens())
 	}
 
-	source := store.Result{Caller: reply.Session.Caller, Server: reply.Server, Tool: reply.Tool}
-	out := p.firstPage(ctx, source, reply.Result, r, limit, "The result")
+	out := firstPage(source, r, limit, lead{subject: "The result"}, save)
 	out.Produced = r.tokens()
 	p.charge(ctx, reply.Session, out.Sent)
 	return out
 }
 
-// firstPage lays out the opening reply for a decoded result, and stores the
-// result if more follows. With a subject, that reply has a summary.
-func (p *Pager) firstPage(ctx context.Context, source store.Result, body rawjson.Value, r *result, limit allowance, subject string) Delivered {
-	source.ID = store.NewID()
+// saver returns a function that stores a result once, and waits until it has.
+func (p *Pager) saver(ctx context.Context, source store.Result, body rawjson.Value) func() *unsaved {
+	return sync.OnceValue(func() *unsaved {
+		if held, err := p.store.Save(ctx, source, body); err != nil {
+			return &unsaved{held, err}
+		}
+		return nil
+	})
+}
+
+// lead is what may stand before a first page: a summary of the subject if more
+// follows, else the remark.
+type lead struct{ subject, remark string }
+
+// firstPage lays out the opening reply for a decoded result, and saves the
+// result if more follows.
+func firstPage(source store.Result, r *result, limit allowance, lead lead, save func() *unsaved) Delivered {
 	doc := r.document()
-	l := layout{id: source.ID, doc: doc, allowance: limit}
+	l := layout{id: source.ID, doc: doc, allowance: limit, derived: source.Parent != ""}
 	if r.skipKept(limit.page / 4) {
 		l.at.offset, l.reserved = len(doc.parts[0].text), tokens.Count(doc.parts[0].text)
 	}
-	texts := l.render()
+	length, _ := tokens.Prefix(lead.remark, limit.page/4)
+	l.summary = lead.remark[:length]
+	texts := rendered{more: true}
+	if doc.size()/surelyOver <= limit.page {
+		texts = l.render()
+	}
 	if texts.more {
-		if subject != "" {
-			l.summarize(subject, r)
+		if lead.subject != "" {
+			l.summarize(lead.subject, r)
 		}
-		held, err := p.store.Save(ctx, source, body)
-		if err != nil {
-			l.unsaved = &unsaved{held, err}
-		}
+		l.unsaved = save()
 		texts = l.render()
 	}
 	return Delivered{Result: r.rebuild(texts, l.reserved > 0), Server: source.Server, Tool: source.Tool, Sent: texts.tokens}

@@ -73,7 +73,9 @@ func TestALargeEmbeddedResourceIsPaged(t *testing.T) {
 func TestTextBreaksAtLines(t *testing.T) {
 	m := newModel(t, `{"maxOutputTokens": 500}`)
 	line := 1
-	for _, r := range m.toEnd(m.call(protocol.TextResult(prose(300)))) {
+	pages := m.toEnd(m.call(protocol.TextResult(prose(300))))
+	m.same(pages[0].PagesLeft, fmt.Sprint("~", len(pages)-1))
+	for _, r := range pages {
 		lines := strings.Count(r.page, "\n")
 		m.same(r.Lines+r.page[len(r.page)-2:], fmt.Sprintf("%d-%d of 300.\n", line, line+lines-1))
 		line += lines

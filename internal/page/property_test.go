@@ -137,15 +137,26 @@ func TestWhatNoPageCanHoldGoesOnAsText(t *testing.T) {
 	}
 }
 
-// FuzzScan compares the quick readers of valid JSON with a parser.
+// FuzzScan compares the quick readers of JSON with a parser.
 func FuzzScan(f *testing.F) {
 	f.Add(`{"a\\" : [1, "\"\ud83d\ude00\ud83d\u00e9\n", {}, [[]], -1.0e3], "":null}`)
 	f.Add(randomJSON(rand.New(rand.NewPCG(1, 3)), 6, 0))
+	f.Add(`["{\"a\":\"b\\\\\",\"c\":[\"d\",\"e\\\\\"]}\\",1]`)
+	for _, invalid := range []string{"", "[1,]", `{"a"}`, `{"a":1,}`, "[01]", "[1.]", "[-]", "[1e]", "[tru]", `["\x"]`, `["\u12g4"]`, "[\"a long\nline\"]", "[1]]", "[1}", `["a`, "[\x00]"} {
+		f.Add(invalid)
+	}
 	f.Fuzz(func(t *testing.T, value string) {
+		parsed, ok := parseJSON(value)
+		if ok != rawjson.Valid([]byte(value)) {
+			t.Fatalf("parseJSON says %v", ok)
+		}
+		if ok {
+			describeJSON(parsed)
+		}
 		if !jsontext.Value(value).IsValid(jsontext.AllowDuplicateNames(true)) {
 			return
 		}
-		m, data := &model{TB: t}, compact(value)
+		m, data := &model{TB: t}, parsed.text
 		m.same(string(rawjson.Minimal([]byte(data))), string(rawjson.Minimal([]byte(value))))
 		w := newWalker(data)
 		for _, want := range leaves("", "", []byte(data)) {
@@ -159,7 +170,7 @@ func FuzzScan(f *testing.F) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		m.same(string(rawjson.Minimal([]byte(out))), "["+string(rawjson.Minimal([]byte(data)))+"]")
+		m.same(string(rawjson.Minimal([]byte(out.text))), "["+string(rawjson.Minimal([]byte(data)))+"]")
 	})
 }
 
@@ -191,7 +202,9 @@ func FuzzDocument(f *testing.F) {
 			p.cut(position{offset: int(n) % max(len(p.text), 1)}, 5)
 		}
 		if query != "" {
-			(&finder{match: literal(query)}).search(l.doc, "")
+			(&finder{match: literal(query, fold)}).search(l.doc, "")
+			(&finder{match: together([]string{query, "a"})}).search(l.doc, "")
+			_, _ = selectLines(l.doc, query)
 		}
 	})
 }

@@ -6,11 +6,11 @@ import (
 )
 
 // withoutRepeat returns what structured content adds to a result's texts, as
-// compact JSON or "". When it repeats them, as a whole or in its largest
-// member, path says where.
-func withoutRepeat(structured string, texts []*text) (extra, path string) {
+// JSON or "". When it repeats them, as a whole or in its largest
+// member, path says where, and quoted whether a string is there.
+func withoutRepeat(structured string, texts []*text) (extra, path string, quoted bool) {
 	if len(texts) == 0 {
-		return compact(structured), ""
+		return structured, "", false
 	}
 	var members []member
 	largest := 0
@@ -22,16 +22,16 @@ func withoutRepeat(structured string, texts []*text) (extra, path string) {
 		}
 	}
 	if len(members) > 0 && repeats(members[largest].value, texts) {
-		path = jqPath(nameStep(members[largest].name))
+		path, quoted = jqPath(nameStep(members[largest].name)), members[largest].value[0] == '"'
 		if members = slices.Delete(members, largest, largest+1); len(members) == 0 {
-			return "", path
+			return "", path, quoted
 		}
-		return compact(view(encode(members))), path
+		return view(encode(members)), path, quoted
 	}
 	if repeats(structured, texts) {
-		return "", "."
+		return "", ".", false
 	}
-	return compact(structured), ""
+	return structured, "", false
 }
 
 // repeats reports whether a value is the longest of the texts, or a list of

@@ -19,9 +19,11 @@ type result struct {
 	// decode fills in the rest.
 	texts []*text
 	// extra is what the structured content adds to the texts, and repeatedAt is
-	// the jq path at which it repeats them.
-	extra, repeatedAt string
-	count             int
+	// the jq path at which it repeats them, as a string if repeatedQuoted.
+	extra          compacted
+	repeatedAt     string
+	repeatedQuoted bool
+	count          int
 }
 
 type member struct{ name, value string }
@@ -29,61 +31,70 @@ type member struct{ name, value string }
 // block is one content block.
 type block struct {
 	json   string
-	quoted string // the text that it shows the model, if any
-	uri    string // quoted; of an embedded resource
-	kept   bool   // a short resource, which can stay beside the first page
+	others []member // such as annotations and _meta
+	quoted string   // the text that it shows the model, if any
+	uri    string   // quoted; of an embedded resource
+	kept   bool     // a short resource, which can stay beside the first page
 }
 
-// split finds a result's blocks, and decodes nothing.
+// split finds a result's blocks in one pass, and decodes nothing.
 func split(encoded string) *result {
-	r, content := &result{}, ""
-	for name, value := range items(strings.TrimSpace(encoded)) {
-		switch unquote(name) {
-		case "content":
-			content = value
-		case "structuredContent":
-			if r.structured = value; value == "null" {
-				r.structured = ""
-			}
-		default:
-			r.members = append(r.members, member{name, value})
+	r, data := &result{}, strings.TrimSpace(encoded)
+	walk(data, 0, func(name string, at int) int {
+		if unquote(name) == "content" {
+			r.blocks, r.textSize = nil, 0
+			return walk(data, at, func(_ string, at int) int {
+				b := splitBlock(data, at)
+				r.blocks, r.textSize = append(r.blocks, b), r.textSize+len(b.quoted)
+				return at + len(b.json)
+			})
 		}
-	}
-	for _, item := range items(content) {
-		b := splitBlock(item)
-		r.blocks, r.textSize = append(r.blocks, b), r.textSize+len(b.quoted)
-	}
+		value := data[at:valueEnd(data, at)]
+		if unquote(name) != "structuredContent" {
+			r.members = append(r.members, member{name, value})
+		} else if r.structured = value; value == "null" {
+			r.structured = ""
+		}
+		return at + len(value)
+	})
 	return r
 }
 
-func splitBlock(encoded string) block {
-	kind, quoted, resource := fields(encoded, "type", "text", "resource")
-	b := block{json: encoded}
-	switch unquote(kind) {
+func splitBlock(data string, at int) block {
+	var kind, quoted, resource string
+	var others []member
+	end := walk(data, at, func(name string, at int) int {
+		value := data[at:valueEnd(data, at)]
+		switch unquote(name) {
+		case "type":
+			kind = unquote(value)
+		case "text":
+			quoted = value
+		case "resource":
+			resource = value
+		default:
+			others = append(others, member{name, value})
+		}
+		return at + len(value)
+	})
+	b := block{json: data[at:end], others: others}
+	switch kind {
 	case "text":
 		b.quoted = quoted
 	case "resource":
-		b.uri, b.quoted, _ = fields(resource, "uri", "text", "")
+		for name, value := range items(resource) {
+			switch unquote(name) {
+			case "uri":
+				b.uri = value
+			case "text":
+				b.quoted = value
+			}
+		}
 	}
 	if !strings.HasPrefix(b.quoted, `"`) {
 		b.quoted = ""
 	}
 	return b
-}
-
-// fields returns three members of an object, in one pass.
-func fields(object, first, second, third string) (a, b, c string) {
-	for name, value := range items(object) {
-		switch unquote(name) {
-		case first:
-			a = value
-		case second:
-			b = value
-		case third:
-			c = value
-		}
-	}
-	return a, b, c
 }
 
 // text is the decoded text of a block.
@@ -92,18 +103,23 @@ type text struct {
 	plain string
 
 	checked bool
-	compact string
+	value   compacted
 }
 
 // asJSON returns the compact form of a text that is a JSON object or array, or "".
 func (t *text) asJSON() string {
 	if !t.checked {
-		t.checked = true
-		if trimmed := strings.TrimSpace(strings.TrimPrefix(t.plain, "\ufeff")); isContainer(trimmed) && rawjson.Valid(bytesOf(trimmed)) {
-			t.compact = compact(trimmed)
-		}
+		t.checked, t.value = true, heldJSON(t.plain)
 	}
-	return t.compact
+	return t.value.text
+}
+
+// heldJSON returns the object or array that a text is, or the zero value.
+func heldJSON(text string) (value compacted) {
+	if text = strings.TrimSpace(strings.TrimPrefix(text, "\ufeff")); isContainer(text) {
+		value, _ = parseJSON(text)
+	}
+	return value
 }
 
 // decode unescapes the texts, and finds what the structured content adds to them.
@@ -114,7 +130,9 @@ func (r *result) decode() *result {
 		}
 	}
 	if r.structured != "" {
-		r.extra, r.repeatedAt = withoutRepeat(r.structured, r.texts)
+		var extra string
+		extra, r.repeatedAt, r.repeatedQuoted = withoutRepeat(r.structured, r.texts)
+		r.extra, _ = parseJSON(extra)
 	}
 	return r
 }
@@ -135,6 +153,9 @@ func (r *result) within(limit int) bool {
 			return false
 		}
 	}
+	if r.repeatedAt == "" {
+		return fits(r.extra.text)
+	}
 	return fits(compact(r.structured))
 }
 
@@ -148,7 +169,7 @@ func (r *result) tokens() int {
 		return r.count
 	}
 	all := make([]string, 0, len(r.texts)+1)
-	size := len(r.extra)
+	size := len(r.extra.text)
 	for _, t := range r.texts {
 		all, size = append(all, t.plain), size+len(t.plain)
 	}
@@ -158,7 +179,7 @@ func (r *result) tokens() int {
 		stride = size / 32
 	}
 	count, counted, at := 0, 0, 0
-	for _, s := range append(all, r.extra) {
+	for _, s := range append(all, r.extra.text) {
 		if size <= exactSize {
 			count, counted = count+tokens.Count(s), size
 			continue
@@ -184,11 +205,7 @@ func (r *result) rebuild(reply rendered, keep bool) rawjson.Value {
 		}
 		page := []member{{`"type"`, `"text"`}, {`"text"`, view(rawjson.Quote(reply.page))}}
 		if like.uri == "" { // its annotations and _meta hold for the page too
-			for name, value := range items(like.json) {
-				if key := unquote(name); key != "type" && key != "text" && key != "resource" {
-					page = append(page, member{name, value})
-				}
-			}
+			page = append(page, like.others...)
 		}
 		blocks = append(blocks, encode(page))
 	}

@@ -1,8 +1,9 @@
 package page
 
 import (
+	"encoding/binary"
 	"iter"
-	"strconv"
+	"math/bits"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -18,6 +19,23 @@ func view(b []byte) string { return unsafe.String(unsafe.SliceData(b), len(b)) }
 // bytesOf is the reverse of view. The bytes must not be changed.
 func bytesOf(s string) []byte { return unsafe.Slice(unsafe.StringData(s), len(s)) }
 
+// A word is eight bytes that are looked at together.
+const (
+	wordSize        = 8
+	ones     uint64 = 0x0101010101010101
+)
+
+func word(data string, at int) uint64 {
+	return binary.LittleEndian.Uint64([]byte(data[at : at+wordSize]))
+}
+
+// marks sets the top bit of each byte of a word that is b, and no other bit.
+func marks(w uint64, b byte) uint64 {
+	const low = ones * 0x7f
+	w ^= ones * uint64(b)
+	return ^(w&low + low | w | low)
+}
+
 // stringEnd returns the offset after the string that opens at an offset.
 func stringEnd(data string, at int) int {
 	for at++; at < len(data); at++ {
@@ -32,6 +50,15 @@ func stringEnd(data string, at int) int {
 		}
 		if (at-before)%2 == 1 {
 			return at + 1
+		}
+		// JSON inside a string is full of quotes that follow a single backslash.
+		for previous := uint64(0); at+wordSize < len(data); at += wordSize {
+			w := word(data, at+1)
+			backslashes := marks(w, '\\')
+			if marks(w, '"')&(^(backslashes<<8|previous>>56)|backslashes<<16|previous>>48) != 0 {
+				break
+			}
+			previous = backslashes
 		}
 	}
 	return len(data)
@@ -66,72 +93,40 @@ func isSpace(b byte) bool { return b == ' ' || b == '\n' || b == '\t' || b == '\
 
 func isContainer(value string) bool { return value != "" && (value[0] == '{' || value[0] == '[') }
 
-// items yields what is directly inside a container: each value, with its
-// quoted name in an object. Any other value has none.
-func items(value string) iter.Seq2[string, string] {
-	return func(yield func(name, value string) bool) {
-		at := 1
-		next := func() string {
-			for at < len(value) && (isSpace(value[at]) || value[at] == ',' || value[at] == ':') {
-				at++
-			}
-			start := at
-			at = valueEnd(value, at)
-			return value[start:at]
-		}
-		for isContainer(value) {
-			name, item := "", next()
-			if value[0] == '{' {
-				name, item = item, next()
-			}
-			if item == "" || !yield(name, item) {
-				return
-			}
+// walk visits what is directly inside the container at an offset, and returns
+// where that ends. visit gets each item's quoted name, in an object, and where
+// its value starts, and returns where the value ends. Any other value has no items.
+func walk(data string, at int, visit func(name string, at int) (end int)) int {
+	if !isContainer(data[at:]) {
+		return valueEnd(data, at)
+	}
+	object, name := data[at] == '{', ""
+	for at++; at < len(data); {
+		switch b := data[at]; {
+		case b == '}' || b == ']':
+			return at + 1
+		case b == ',' || b == ':' || isSpace(b):
+			at++
+		case object && name == "":
+			name = data[at:stringEnd(data, at)]
+			at += len(name)
+		default:
+			name, at = "", visit(name, at)
 		}
 	}
+	return len(data)
 }
 
-// compact drops the white space between tokens, and writes characters beyond
-// ASCII as themselves, where an escape costs several tokens. Everything else
-// keeps its spelling. It copies only if something changes.
-func compact(data string) string {
-	var out []byte
-	copied := 0
-	drop := func(from, to int) {
-		if out == nil {
-			out = make([]byte, 0, len(data))
-		}
-		out, copied = append(out, data[copied:from]...), to
-	}
-	escaped := strings.Contains(data, `\u`)
-	for at := 0; at < len(data); {
-		start := at
-		switch at++; {
-		case isSpace(data[start]):
-			for at < len(data) && isSpace(data[at]) {
-				at++
+// items yields each value directly inside a container, with its quoted name in an object.
+func items(value string) iter.Seq2[string, string] {
+	return func(yield func(name, value string) bool) {
+		walk(value, 0, func(name string, at int) int {
+			if end := valueEnd(value, at); yield(name, value[at:end]) {
+				return end
 			}
-			drop(start, at)
-		case data[start] == '"':
-			at = stringEnd(data, start)
-			for i := start; escaped && i < at; {
-				n := strings.IndexByte(data[i:at], '\\')
-				if n < 0 {
-					break
-				}
-				r, size := unescapeOne(data[i+n : at])
-				if r >= '\u00a0' && r != utf8.RuneError && r != '\u2028' && r != '\u2029' {
-					drop(i+n, i+n+size)
-					out = utf8.AppendRune(out, r)
-				}
-				i += n + size
-			}
-		}
+			return len(value)
+		})
 	}
-	if out == nil {
-		return data
-	}
-	return view(append(out, data[copied:]...))
 }
 
 // unquote returns the text of a JSON string, and "" for any other value.
@@ -150,56 +145,69 @@ func unescape(escaped string, limit int) (text string, used int) {
 	if !strings.Contains(escaped[:limit], `\`) {
 		return escaped[:limit], limit
 	}
-	out := make([]byte, 0, limit+utf8.UTFMax)
-	for used < len(escaped) && len(out) < limit {
+	out, n := make([]byte, limit+wordSize), 0
+	for used < len(escaped) && n < limit {
+		if used+wordSize < len(escaped) && n+wordSize <= limit {
+			w := word(escaped, used)
+			binary.LittleEndian.PutUint64(out[n:], w)
+			backslashes := marks(w, '\\')
+			if backslashes == 0 {
+				used, n = used+wordSize, n+wordSize
+				continue
+			}
+			plain := bits.TrailingZeros64(backslashes) / 8
+			used, n = used+plain, n+plain
+			if b := escapes[escaped[used+1]]; b != 0 {
+				out[n], used, n = b, used+2, n+1
+				continue
+			}
+		}
 		if escaped[used] == '\\' {
 			r, size := unescapeOne(escaped[used:])
-			out, used = utf8.AppendRune(out, r), used+size
-			continue
+			used, n = used+size, n+utf8.EncodeRune(out[n:], r)
+		} else {
+			out[n], used, n = escaped[used], used+1, n+1
 		}
-		plain := escaped[used:min(len(escaped), used+limit-len(out))]
-		if n := strings.IndexByte(plain, '\\'); n >= 0 {
-			plain = plain[:n]
-		}
-		out, used = append(out, plain...), used+len(plain)
 	}
-	return view(out), used
+	return view(out[:n]), used
 }
+
+// escapes maps what follows a backslash to the byte that the two stand for.
+var escapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
 
 // unescapeOne decodes the escape that s starts with. Half a surrogate pair is U+FFFD.
 func unescapeOne(s string) (r rune, size int) {
-	if len(s) < 2 {
-		return utf8.RuneError, 1
+	switch {
+	case len(s) >= 2 && s[1] != 'u':
+		return rune(escapes[s[1]]), 2
+	case len(s) < 6:
+		return utf8.RuneError, len(s)
 	}
-	switch s[1] {
-	case 'n':
-		return '\n', 2
-	case 'r':
-		return '\r', 2
-	case 't':
-		return '\t', 2
-	case 'b':
-		return '\b', 2
-	case 'f':
-		return '\f', 2
-	case 'u':
-		if r = codeUnit(s); !utf16.IsSurrogate(r) {
-			return r, min(6, len(s))
-		}
-		if r = utf16.DecodeRune(r, codeUnit(s[6:])); r != utf8.RuneError {
-			return r, 12
-		}
+	if r = hexUnit(s[2:]); !utf16.IsSurrogate(r) {
 		return r, 6
 	}
-	return rune(s[1]), 2
-}
-
-// codeUnit decodes the \uXXXX that s starts with, or returns U+FFFD.
-func codeUnit(s string) rune {
-	if len(s) >= 6 && s[:2] == `\u` {
-		if n, err := strconv.ParseUint(s[2:6], 16, 16); err == nil {
-			return rune(n)
+	if strings.HasPrefix(s[6:], `\u`) {
+		if r = utf16.DecodeRune(r, hexUnit(s[8:])); r != utf8.RuneError {
+			return r, 12
 		}
 	}
-	return utf8.RuneError
+	return utf8.RuneError, 6
+}
+
+// hexUnit returns the number in the four hexadecimal digits that s starts with, or -1.
+func hexUnit(s string) (r rune) {
+	if len(s) < 4 {
+		return -1
+	}
+	for _, b := range []byte(s[:4]) {
+		switch {
+		case b-'0' < 10:
+			r = r<<4 | rune(b-'0')
+		case b|0x20-'a' < 6:
+			r = r<<4 | rune(b|0x20-'a'+10)
+		default:
+			return -1
+		}
+	}
+	return r
 }

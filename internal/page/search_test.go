@@ -2,6 +2,7 @@ package page
 
 import (
 	"context"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -31,6 +32,56 @@ func TestFindGivesLinesWithTheirContext(t *testing.T) {
 	if m.has(find("σοφία"), "1 match:\n1, byte 63001:…", "中文 ΣΟΦΊΑ é"); len(find("σοφία")) > 400 {
 		t.Error("a long line was given whole")
 	}
+}
+
+func TestFindTakesTheTextAsItWasMeant(t *testing.T) {
+	m := newModel(t, `{}`)
+	cursor := m.call(protocol.TextResult(logWithTraces())).Cursor
+	find := func(text string) string { return m.more(Request{Cursor: cursor, Find: text}).page }
+	m.has(find("ERROR"), "2 matches in capitals (in lower case, the text finds 1,502):", "\n505-\tat main.Run")
+	m.has(find("error"), "1,502 matches:")
+	m.has(find("INFO"), "1,500 matches:")
+	m.has(find("exhausted Panic"), "2 matches with all the words:", "\n502:panic: pool exhausted")
+	m.has(find("exhausted Throttle"), "No matches")
+}
+
+func TestLines(t *testing.T) {
+	m := newModel(t, `{}`)
+	lines := strings.SplitAfter(prose(900), "\n")
+	inJSON := `{"id":7,"files":[{"body":` + string(rawjson.Quote(prose(900))) + `}]}`
+	for _, text := range []string{prose(900), inJSON} {
+		cursor := m.call(protocol.TextResult(text)).Cursor
+		for asked, want := range map[string][2]int{"7": {7, 7}, "120-180": {120, 180}, "0:2": {1, 2}, "898 - 5000": {898, 900}, "-3": {898, 900}, "-9999": {1, 900}, "100-": {100, 900}} {
+			r := m.more(Request{Cursor: cursor, Lines: asked})
+			m.same(r.summary+r.Lines+m.rejoin(r), fmt.Sprintf("Lines %d-%d of 900:", want[0], want[1])+strings.Join(lines[want[0]-1:want[1]], ""))
+		}
+		m.has(m.more(Request{Cursor: cursor, Lines: "200-300", Find: "Line 25"}).page, "10 matches:", "\n251:Line 250 ")
+		m.has(m.failure(Request{Cursor: cursor, Lines: "901"}), "the last line is 900")
+		for _, wrong := range []string{"-", "-0", "9-3", "all", "1-2-3", "1--2"} {
+			m.has(m.failure(Request{Cursor: cursor, Lines: wrong}), "write a range")
+		}
+	}
+	cursor := m.call(protocol.TextResult(issues(300))).Cursor
+	m.has(m.failure(Request{Cursor: cursor, Lines: "1-2"}), "use jq")
+	m.same(m.more(Request{Cursor: cursor, JQ: ".[].number", Lines: "-2"}).page, "298\n299")
+}
+
+func TestAFilterMayBeWrittenForWhatThePagesShow(t *testing.T) {
+	m := newModel(t, `{}`)
+	file := `{"issues": ` + issues(300) + `}`
+	first := m.call(withStructured(`{"content":`+string(rawjson.Quote(file))+`}`, file))
+	m.has(first.summary, "To jq it is .content|fromjson.")
+	for filter, want := range map[string]string{
+		`keys`: `["content"]`, `.content|fromjson.issues[7].number`: "7", `.issues[7].number`: "7", `.issues|length`: "300", `.[][7].number`: "7",
+	} {
+		m.same(m.more(Request{Cursor: first.Cursor, JQ: filter}).page, want)
+	}
+	missing := m.more(Request{Cursor: first.Cursor, JQ: ".items"})
+	m.same(missing.page, "null")
+	m.has(missing.summary, ".content|fromjson.issues is a list of 300 items")
+
+	cursor := m.call(protocol.TextResult("Found 300.", issues(300))).Cursor
+	m.same(m.more(Request{Cursor: cursor, JQ: `.[7].number`}).page, "7")
 }
 
 func TestFindGivesItemsWithTheirPaths(t *testing.T) {

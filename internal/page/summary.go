@@ -16,6 +16,8 @@ const (
 	maxSummary = 500
 	// maxEntries is the most entries that are gathered for one list.
 	maxEntries = 80
+	// maxSpread is the most entries that are shown of a list that is spread.
+	maxSpread = 24
 	// maxDescribed is how many parts a summary describes.
 	maxDescribed = 4
 )
@@ -25,6 +27,8 @@ type fact struct {
 	text    string
 	entries []string
 	total   int // of entries, gathered or not
+	// spread shortens the list evenly, so that it still reaches from start to end.
+	spread bool
 }
 
 func factf(format string, args ...any) fact { return fact{text: fmt.Sprintf(format, args...)} }
@@ -34,6 +38,34 @@ func (f *fact) add(entry string) {
 	if f.total++; len(f.entries) < maxEntries {
 		f.entries = append(f.entries, brief(entry, 100))
 	}
+}
+
+// spreadFact lists n places in a text, of which it asks for maxEntries at most.
+func spreadFact(text string, n int, entry func(i int) string) fact {
+	f := fact{text: text, spread: true}
+	for _, i := range evenly(n, maxEntries) {
+		f.add(entry(i))
+	}
+	f.total = n
+	return f
+}
+
+// evenly returns at most so many of the numbers below n, with the first and the last.
+func evenly(n, most int) []int {
+	picked := make([]int, min(n, most))
+	for i := range picked {
+		picked[i] = i * (n - 1) / max(len(picked)-1, 1)
+	}
+	return picked
+}
+
+// roughly writes a count that may be an estimate, to three digits.
+func roughly(n int) string {
+	unit := 1
+	for n/unit >= 1000 {
+		unit *= 10
+	}
+	return safetext.Number((n + unit/2) / unit * unit)
 }
 
 // brief puts text on one line of at most n characters.
@@ -57,7 +89,7 @@ func (l *layout) summarize(subject string, r *result) {
 		l.at.offset, index = l.at.offset+len(lead.text), index+1
 	}
 
-	facts := []fact{factf("%s has about %s tokens; its first page follows.", subject, safetext.Number(r.tokens()))}
+	facts := []fact{factf("%s has about %s tokens; its first page follows.", subject, roughly(r.tokens()))}
 	for i := index; i < min(len(parts), index+maxDescribed); i++ {
 		described := parts[i].describe()
 		if len(parts) > 1 {
@@ -75,22 +107,36 @@ func (l *layout) summarize(subject string, r *result) {
 		facts = append(facts, resources)
 	}
 	if r.repeatedAt != "" && r.repeatedAt != "." {
-		facts = append(facts, factf("To jq it is the value at %s.", brief(r.repeatedAt, 60)))
+		facts = append(facts, factf("To jq it is %s.", r.jqPath()))
 	}
-	facts = append(facts, factf("get_more takes the cursor for the next page, or with find or jq for just what you need."))
+	ways := "find or jq"
+	if !l.doc.largest().json {
+		ways = "find, lines or jq"
+	}
+	facts = append(facts, factf("get_more takes the cursor for the next page, or with %s for just what you need.", ways))
 	if quoted != "" {
 		quoted = "\nIts text, in full:" + quoted
 	}
 	l.summary = state(facts, room-tokens.Count(quoted)) + quoted
 }
 
+// jqPath returns the filter that gives what the pages show, when that is a
+// member of the structured content.
+func (r *result) jqPath() string {
+	path := brief(r.repeatedAt, 60)
+	if r.repeatedQuoted && len(r.texts) == 1 && r.texts[0].asJSON() != "" {
+		return path + "|fromjson"
+	}
+	return path
+}
+
 // describe returns a fact or more.
 func (p *part) describe() []fact {
 	switch {
 	case p.structured:
-		return append([]fact{factf("Structured content, %s.", size(p.text))}, describeJSON(p.text)...)
+		return append([]fact{factf("Structured content, %s.", size(p.text))}, describeJSON(compacted{p.text, p.root})...)
 	case p.json:
-		return append([]fact{factf("JSON, %s.", size(p.text))}, describeJSON(p.text)...)
+		return append([]fact{factf("JSON, %s.", size(p.text))}, describeJSON(compacted{p.text, p.root})...)
 	}
 	return append([]fact{factf("Text, %s, %s.", size(p.text), safetext.Count(countLines(p.text), "line"))}, outline(p.text)...)
 }
@@ -121,6 +167,13 @@ func (f fact) line(entries int) string {
 	shown := f.entries[:min(entries, len(f.entries))]
 	if len(shown) == 0 {
 		return f.text
+	}
+	if f.spread && len(shown) < f.total {
+		shown = nil
+		for _, i := range evenly(len(f.entries), min(entries, maxSpread)) {
+			shown = append(shown, f.entries[i])
+		}
+		return f.text + ", a sample from first to last: " + strings.Join(shown, ", ")
 	}
 	line := f.text + ": " + strings.Join(shown, ", ")
 	if f.total > len(shown) {

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
 	"scrimp/internal/tokens"
 )
 
@@ -24,12 +25,16 @@ func TestSummariesSayWhatTheWholeHolds(t *testing.T) {
 		{"id\tname\n" + numbered(2000, "%d\tAnn\n", ""), `separated by '\t', with columns: id, name`},
 		{"| Key | Use |\n| :-- | --- |\n" + numbered(900, "| k%d | some |\n", ""), "The table at line 1 has columns: Key, Use"},
 		{"# Guide\r\n```sh\n# a comment\n```\n" + numbered(5, "## Part %d\n"+prose(90), ""), "6 headings: Guide (line 1), Part 0 (line 5), Part 1 (line 96)"},
-		{numbered(300, "# Explains.\ndef step%d(x):\n    raise ValueError(x)\n", ""), "300 declarations: def step0 (line 2), def step1 (line 5)"},
-		{numbered(400, `{"level":"info","n":%d}`+"\n", "") + `{"level":"error"}`, "on each line, with fields: level, n\n1 error, by line: 401"},
+		{numbered(300, "# Explains.\ndef step%d(x):\n    raise ValueError(x)\n", ""), "300 declarations, a sample from first to last: def step0 (line 2), def step11 (line 35)"},
+		{numbered(3, "diff --git a/f%[1]d.go b/f%[1]d.go\n"+strings.Repeat("+\tlog(\"error: late\")\n", 200), ""), "lines.\nA diff of 3 files: f0.go (line 1), f1.go (line 202)"},
+		{"Guide\n=====\n" + prose(200) + "---\nDétails\r\n-------\r\n", "2 headings: Guide (line 1), Détails (line 204)"},
+		{"<html>\n<h1 id=a>Fish &amp; <b>chips</b></h1><hr>\n" + prose(200) + "<h2>End</h2><h", "2 headings: Fish & chips (line 2), End (line 203)"},
+		{`{"output":` + string(rawjson.Quote(issues(300))) + `}`, "holds JSON.\n.output|fromjson is a list of 300 items"},
+		{numbered(400, `{"level":"info","n":%d}`+"\n", "") + `{"level":"error"}`, "fromjson?), with fields: level, n\n1 error, by line: 401"},
 		{issues(300), ". is a list of 300 items, with fields: number, id, title, user{}, score"},
 		{`{"data":{"repo":{"issues":` + issues(300) + `,"next":"abc"}}}`, "2 keys: issues, next=\"abc\"\n.data.repo.issues is a list of 300 items"},
-		{"{" + numbered(500, `"u%d":{"name":"Ann","age":3}`, ",") + "}", "500 keys: u0, u1, u2, and 497 more\nIts values are objects, with fields: name, age"},
-		{`{"title":"Guide","a b":"` + strings.Repeat(`# Part\nSome words.\n`, 900) + `"}`, `.["a b"] is a string of 17 kB, 1,800 lines.` + "\n900 headings: Part (line 1)"},
+		{"{" + numbered(500, `"u%d":{"name":"Ann","age":3}`, ",") + "}", `500 keys: u0={"name":"Ann","age":3}, u1={"name":"Ann","age":3}, u2={"name":"Ann","age":3}, ` + "and 497 more\nIts values are objects, with fields: name, age"},
+		{`{"title":"Guide","a b":"` + strings.Repeat(`# Part\nSome words.\n`, 900) + `"}`, `.["a b"] is a string of 17 kB, 1,800 lines.` + "\n900 headings, a sample from first to last: Part (line 1)"},
 	} {
 		r := m.call(protocol.TextResult(c.text))
 		if m.has(r.summary, c.want); tokens.Count(r.summary) > 500 {

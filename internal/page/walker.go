@@ -120,9 +120,13 @@ func indexStep(index int) string { return "[" + strconv.Itoa(index) + "]" }
 // nameStep writes the step to a member, from its quoted name.
 func nameStep(quoted string) string {
 	name := quoted[1 : len(quoted)-1]
-	odd := func(r rune) bool { return r != '_' && (r|0x20 < 'a' || r|0x20 > 'z') && (r < '0' || r > '9') }
-	if name == "" || name[0] <= '9' || strings.ContainsFunc(name, odd) {
+	if name == "" || name[0] <= '9' || strings.ContainsFunc(name, notInName) {
 		return "[" + quoted + "]"
 	}
 	return "." + name
+}
+
+// notInName reports whether a character cannot follow a dot in a jq path.
+func notInName(r rune) bool {
+	return r != '_' && (r|0x20 < 'a' || r|0x20 > 'z') && (r < '0' || r > '9')
 }

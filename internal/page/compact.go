@@ -1,0 +1,227 @@
+package page
+
+import (
+	"math/bits"
+	"strings"
+	"unicode/utf8"
+)
+
+// maxNesting is the deepest JSON that is paged as JSON. It is rawjson's limit.
+const maxNesting = 10_000
+
+// compacted is JSON without white space between its tokens, and with characters
+// beyond ASCII as themselves, where an escape costs several tokens. Everything
+// else keeps its spelling.
+type compacted struct {
+	text string
+	root extent
+}
+
+// extent is where a value lies in compact text, and where its own bulk does.
+type extent struct {
+	from, to int
+	name     string // quoted, in an object
+	index    int    // among its container's items
+	count    int    // of its own items
+	bulky    []extent
+}
+
+// compact is the text of parseJSON, for JSON that is known to be valid.
+func compact(data string) string {
+	value, _ := parseJSON(data)
+	return value.text
+}
+
+// parseJSON checks, compacts and measures a value in one pass, since on a large
+// result each pass takes about as long as the call did. It accepts what
+// rawjson.Valid does, and copies only if something changes.
+func parseJSON(data string) (value compacted, ok bool) {
+	s := &scanner{data: data, bulk: len(data) / 200}
+	s.skipSpace()
+	ok = s.value(0)
+	if s.skipSpace(); !ok || s.at != len(data) {
+		return compacted{}, false
+	}
+	value.root = extent{to: s.written(), count: s.count, bulky: s.bulky}
+	if value.text = data; s.copied > 0 {
+		value.text = view(append(s.out, data[s.copied:]...))
+	}
+	return value, true
+}
+
+// scanner has read data up to at. Its output is out, then data from copied on.
+type scanner struct {
+	data       string
+	at, copied int
+	out        []byte
+	bulk       int // an item of more bytes gets an extent
+	// count and bulky are those of the last container that was read.
+	count int
+	bulky []extent
+}
+
+// peek returns the next byte, or zero at the end.
+func (s *scanner) peek() byte {
+	if s.at < len(s.data) {
+		return s.data[s.at]
+	}
+	return 0
+}
+
+// written returns the length of the output so far.
+func (s *scanner) written() int { return len(s.out) + s.at - s.copied }
+
+// drop leaves the bytes that were read from an offset on out of the output.
+func (s *scanner) drop(from int) {
+	if s.out == nil {
+		s.out = make([]byte, 0, len(s.data))
+	}
+	s.out, s.copied = append(s.out, s.data[s.copied:from]...), s.at
+}
+
+func (s *scanner) skipSpace() {
+	if s.at < len(s.data) && s.data[s.at] <= ' ' {
+		s.dropSpace()
+	}
+}
+
+func (s *scanner) dropSpace() {
+	from, at := s.at, s.at
+	for at < len(s.data) && isSpace(s.data[at]) {
+		at++
+	}
+	s.at = at
+	s.drop(from)
+}
+
+// take passes over one byte of punctuation and the space around it.
+func (s *scanner) take(b byte) bool {
+	if s.peek() != b {
+		if s.skipSpace(); s.peek() != b {
+			return false
+		}
+	}
+	s.at++
+	s.skipSpace()
+	return true
+}
+
+func (s *scanner) value(depth int) bool {
+	switch s.peek() {
+	case '"':
+		return s.quoted()
+	case '{', '[':
+		return depth < maxNesting && s.container(depth)
+	case 't':
+		return s.literal("true")
+	case 'f':
+		return s.literal("false")
+	case 'n':
+		return s.literal("null")
+	}
+	return s.number()
+}
+
+func (s *scanner) container(depth int) bool {
+	var bulky []extent
+	open, count := s.data[s.at], 0
+	s.at++
+	s.skipSpace()
+	for more := s.peek() != closer(open); more; more = s.take(',') {
+		nameFrom, nameTo := s.at, s.at
+		if open == '{' {
+			if s.peek() != '"' || !s.quoted() {
+				return false
+			}
+			if nameTo = s.at; !s.take(':') {
+				return false
+			}
+		}
+		from, first := s.written(), s.peek()
+		if !s.value(depth + 1) {
+			return false
+		}
+		if s.written()-from > s.bulk && depth <= maxDescent {
+			item := extent{from: from, to: s.written(), name: s.data[nameFrom:nameTo], index: count}
+			if first == '{' || first == '[' {
+				item.count, item.bulky = s.count, s.bulky
+			}
+			bulky = append(bulky, item)
+		}
+		count++
+	}
+	closed := s.peek() == closer(open)
+	s.at, s.count, s.bulky = s.at+1, count, bulky
+	return closed
+}
+
+func (s *scanner) quoted() bool {
+	for data, at := s.data, s.at+1; at < len(data); {
+		if at+wordSize <= len(data) {
+			w := word(data, at)
+			special := marks(w, '"') | marks(w, '\\') | marks(w&(ones*0xe0), 0) // or a control character
+			if at += bits.TrailingZeros64(special) / 8; special == 0 {
+				continue
+			}
+		}
+		switch b := data[at]; {
+		case b == '"':
+			s.at = at + 1
+			return true
+		case b < ' ':
+			return false
+		case b != '\\':
+			at++
+		case at+1 < len(data) && escapes[data[at+1]] != 0:
+			at += 2
+		case strings.HasPrefix(data[at:], `\u`) && hexUnit(data[at+2:]) >= 0:
+			r, size := unescapeOne(data[at:])
+			if s.at = at + size; r >= '\u00a0' && r != utf8.RuneError && r != '\u2028' && r != '\u2029' {
+				s.drop(at)
+				s.out = utf8.AppendRune(s.out, r)
+			}
+			at += size
+		default:
+			return false
+		}
+	}
+	return false
+}
+
+func (s *scanner) literal(text string) bool {
+	found := strings.HasPrefix(s.data[s.at:], text)
+	s.at += len(text)
+	return found
+}
+
+func (s *scanner) number() bool {
+	if s.peek() == '-' {
+		s.at++
+	}
+	if s.peek() == '0' {
+		s.at++
+	} else if !s.digits() {
+		return false
+	}
+	if s.peek() == '.' {
+		if s.at++; !s.digits() {
+			return false
+		}
+	}
+	if s.peek()|0x20 != 'e' {
+		return true
+	}
+	if s.at++; s.peek() == '+' || s.peek() == '-' {
+		s.at++
+	}
+	return s.digits()
+}
+
+func (s *scanner) digits() bool {
+	from, at := s.at, s.at
+	for at < len(s.data) && s.data[at]-'0' < 10 {
+		at++
+	}
+	s.at = at
+	return at > from
+}
