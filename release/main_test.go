@@ -15,7 +15,7 @@ func TestReleaseFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, wants := range map[string][]string{
-		"THIRD_PARTY_NOTICES.txt": {"The Go Authors", "modernc.org/quickjs v", "Fabrice Bellard", "github.com/danieljoos/wincred v"},
+		"THIRD_PARTY_NOTICES.txt": {"The Go Authors", "modernc.org/quickjs v", "Fabrice Bellard", "o200k_base", "github.com/danieljoos/wincred v"},
 		"completions/scrimp.bash": {"__complete"},
 		"completions/_scrimp":     {"#compdef scrimp"},
 		"man/scrimp.1.gz":         {"scrimp 1.2.3", "scrimp-call(1)"},

@@ -11,8 +11,11 @@ import (
 	"strings"
 )
 
-// notices returns the licence files of Go and of every module that is linked
-// on any platform. A module that has none is an error.
+// folderLine makes go list print a heading for a package, and the folders that hold its terms.
+const folderLine = "{{with .Module}}{{if .Main}}Embedded data{{else}}{{.Path}} {{.Version}}\t{{.Dir}}{{end}}\t{{$.Dir}}{{end}}"
+
+// notices returns the licence files of Go, of the data that scrimp embeds, and of
+// every module that is linked on any platform. A module that has none is an error.
 func notices() (string, error) {
 	goroot, err := exec.Command("go", "env", "GOROOT").Output()
 	if err != nil {
@@ -21,7 +24,7 @@ func notices() (string, error) {
 	// Each module's folders that are linked, since one may hold code under a licence of its own.
 	folders := map[string][]string{"Go": {strings.TrimSpace(string(goroot))}}
 	for _, system := range []string{"linux", "darwin", "windows"} {
-		list := exec.Command("go", "list", "-deps", "-f", "{{with .Module}}{{if not .Main}}{{.Path}} {{.Version}}\t{{.Dir}}\t{{$.Dir}}{{end}}{{end}}", "scrimp/cmd/scrimp")
+		list := exec.Command("go", "list", "-deps", "-f", folderLine, "scrimp/cmd/scrimp")
 		list.Env, list.Stderr = append(os.Environ(), "GOOS="+system, "CGO_ENABLED=0"), os.Stderr
 		out, err := list.Output()
 		if err != nil {
