@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -16,6 +17,7 @@ import (
 	"scrimp/internal/gateway"
 	"scrimp/internal/home"
 	"scrimp/internal/httpserve"
+	"scrimp/internal/pipe"
 	"scrimp/internal/shell"
 )
 
@@ -73,9 +75,17 @@ func (o *serveOptions) run(ctx context.Context, command []string) error {
 	if o.http != "" {
 		return o.serveHTTP(ctx, cfg, dirs, opts)
 	}
+	// One client gives too little work for a second thread, and waking one takes a quarter of a call.
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
+	}
 	g := gateway.New(cfg, dirs, opts)
 	defer g.Close()
-	g.ServeStdio(ctx, os.Stdin, os.Stdout)
+	in, restoreIn := pipe.Inherited(os.Stdin)
+	defer restoreIn()
+	out, restoreOut := pipe.Inherited(os.Stdout)
+	defer restoreOut()
+	g.ServeStdio(ctx, in, out)
 	return nil
 }
 

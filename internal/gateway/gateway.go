@@ -53,6 +53,7 @@ type Gateway struct {
 	queries *querylog.Log
 
 	views     views
+	workers   workers
 	parking   parking
 	coldUntil func() time.Time // when clients stop waiting for missing catalogs
 	draining  chan struct{}    // closed by Drain
@@ -75,6 +76,7 @@ func New(cfg *config.Config, dirs home.Dirs, opts Options) *Gateway {
 		opts.Log = func(string) {}
 	}
 	g := &Gateway{cfg: cfg, dirs: dirs, opts: opts, store: store.Open(cfg, dirs), sessions: map[*session]bool{}, draining: make(chan struct{})}
+	g.workers.tasks, g.workers.stop = make(chan func()), g.draining
 	links := upstream.Options{Changed: g.changed, Log: opts.Log}
 	if g.store.Shared() {
 		links.Shared = g.store
@@ -95,6 +97,7 @@ func (g *Gateway) Drain() { g.drain.Do(func() { close(g.draining) }) }
 
 // Close ends the sessions and the servers' processes, and writes the record.
 func (g *Gateway) Close() {
+	g.Drain()
 	for _, s := range g.allSessions() {
 		s.close()
 	}

@@ -69,10 +69,10 @@ func (x *exchange) mayAsk(ctx context.Context, run work) (rawjson.Value, error) 
 	j := &job{first: x, questions: make(chan *question), done: make(chan struct{})}
 	j.ctx, j.cancel = context.WithCancel(x.session.ctx)
 	j.round.Store(x)
-	go func() {
+	x.session.g.workers.run(func() {
 		defer close(j.done)
 		j.result, j.err = run(j.ctx, j)
-	}()
+	})
 	return j.await(ctx, x)
 }
 

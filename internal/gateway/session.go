@@ -115,7 +115,7 @@ func (s *session) begin(x *exchange) {
 		x.out.send(&protocol.Message{ID: x.id, Error: fault})
 		return
 	}
-	go func() {
+	s.g.workers.run(func() {
 		defer s.end(x)
 		if x.method == "initialize" && !x.modern() {
 			defer close(greeted)
@@ -123,7 +123,7 @@ func (s *session) begin(x *exchange) {
 			<-greeted
 		}
 		x.serve(ctx)
-	}()
+	})
 }
 
 func (s *session) admit(x *exchange) (greeted chan struct{}, _ *protocol.Error) {

@@ -8,8 +8,10 @@ import (
 	"io"
 	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"scrimp/internal/pipe"
 	"scrimp/internal/protocol"
 	"scrimp/internal/safetext"
 )
@@ -31,8 +33,10 @@ func (e exitError) Error() string { return e.how }
 type process struct {
 	conn    *conn
 	tree    *tree
-	stdin   *os.File
+	stdin   pipe.End
 	queue   chan outgoing
+	backlog atomic.Int32 // messages that are queued or being written
+	sending sync.Mutex
 	exited  chan struct{}
 	secrets func() safetext.Secrets
 
@@ -60,7 +64,7 @@ func startProcess(c *conn) (transport, error) {
 	for i := 0; i < len(ends) && err == nil; i += 2 {
 		ends[i], ends[i+1], err = os.Pipe()
 	}
-	p := &process{conn: c, stdin: ends[1], queue: make(chan outgoing, 64), exited: make(chan struct{}), secrets: sync.OnceValue(c.config.Secrets)}
+	p := &process{conn: c, queue: make(chan outgoing, 64), exited: make(chan struct{}), secrets: sync.OnceValue(c.config.Secrets)}
 	if err == nil {
 		cmd.Stdin, cmd.Stdout, cmd.Stderr = ends[0], ends[3], ends[5]
 		p.tree, err = startTree(cmd)
@@ -70,8 +74,9 @@ func startProcess(c *conn) (transport, error) {
 		return nil, fmt.Errorf("it could not be started: %w", err)
 	}
 	stdout, stderr := make(chan struct{}), make(chan struct{})
+	p.stdin = pipe.Own(ends[1])
 	go p.write()
-	go func() { p.readMessages(ends[2]); close(stdout) }()
+	go func() { p.readMessages(pipe.Own(ends[2])); close(stdout) }()
 	go func() { p.readStderr(ends[4]); close(stderr) }()
 	go func() { _ = cmd.Wait(); close(p.exited) }() // the state says more than the error
 	go func() {
@@ -98,14 +103,28 @@ func startProcess(c *conn) (transport, error) {
 	return p, nil
 }
 
-// send queues the message, so that a server that does not read can block no caller.
+// send writes what the pipe takes at once and queues the rest, so that a server
+// that does not read can block no caller.
 func (p *process) send(ctx context.Context, m *protocol.Message, opens *call) error {
+	line := append(m.Bytes(), '\n')
+	p.sending.Lock()
+	if p.backlog.Load() == 0 {
+		defer p.sending.Unlock()
+		if line = line[p.stdin.TryWrite(line):]; len(line) > 0 {
+			p.backlog.Add(1)
+			p.queue <- outgoing{line, opens} // it is empty
+		}
+		return nil
+	}
+	p.backlog.Add(1)
+	p.sending.Unlock()
 	select {
-	case p.queue <- outgoing{append(m.Bytes(), '\n'), opens}:
+	case p.queue <- outgoing{line, opens}:
 		return nil
 	case <-p.conn.ctx.Done():
 		return p.conn.notSent()
 	case <-ctx.Done():
+		p.backlog.Add(-1)
 		return context.Cause(ctx)
 	}
 }
@@ -124,6 +143,7 @@ func (p *process) write() {
 				p.conn.stop(exitError{"it closed its stdin"})
 				return
 			}
+			p.backlog.Add(-1)
 		}
 	}
 }

@@ -1,0 +1,11 @@
+//go:build !linux
+
+package pipe
+
+import "os"
+
+// Own returns an end that os.Pipe made.
+func Own(f *os.File) End { return plain{f} }
+
+// Inherited returns stdin or stdout, and a function that puts it back as it was.
+func Inherited(f *os.File) (End, func()) { return plain{f}, func() {} }
