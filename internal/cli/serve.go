@@ -94,8 +94,9 @@ func (o *serveOptions) serveHTTP(ctx context.Context, cfg *config.Config, dirs h
 	opts.Observe = metrics.Observe
 	g := gateway.New(cfg, dirs, opts)
 	defer g.Close()
+	metrics.Sessions = g.Sessions
 	err := httpserve.Serve(ctx, httpserve.Options{
-		Addr: o.http, Config: cfg.HTTP, MCP: g.Handler(ctx), Metrics: metrics, Draining: g.Drain,
+		Addr: o.http, Config: httpserve.HideTokens(cfg.HTTP), MCP: g.Handler(ctx), Metrics: metrics, Draining: g.Drain,
 		Ready: func(url string) { opts.Log("serving MCP at " + url) },
 	})
 	if errors.As(err, new(*httpserve.ConfigError)) {

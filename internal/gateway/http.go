@@ -1,10 +1,13 @@
 package gateway
 
 import (
+	"bytes"
 	"context"
 	"io"
 	"mime"
 	"net/http"
+	"strconv"
+	"time"
 
 	"scrimp/internal/httpserve"
 	"scrimp/internal/protocol"
@@ -14,7 +17,7 @@ import (
 // Handler returns the Streamable HTTP endpoint, for both eras. It expects
 // httpserve in front of it. Idle sessions are closed until ctx ends.
 func (g *Gateway) Handler(ctx context.Context) http.Handler {
-	h := &httpFace{g: g, sessions: map[sessionKey]*httpSession{}}
+	h := &httpFace{g: g, sealer: newSealer(g.store), sessions: map[sessionKey]*httpSession{}}
 	go h.sweep(ctx)
 	return h
 }
@@ -50,6 +53,7 @@ func (h *httpFace) post(w http.ResponseWriter, r *http.Request) {
 		refuse(w, http.StatusBadRequest, nil, protocol.Errorf(protocol.CodeParse, "the request's body broke off"))
 		return
 	}
+	body = bytes.TrimPrefix(body, []byte("\ufeff"))
 	if items := parseBatch(body); len(items) > 0 {
 		h.postBatch(w, r, items)
 		return
@@ -72,7 +76,10 @@ func (h *httpFace) post(w http.ResponseWriter, r *http.Request) {
 }
 
 func (h *httpFace) postRequest(w http.ResponseWriter, r *http.Request, m *protocol.Message) {
-	out := newStream()
+	out := newStream(replyFormOf(r))
+	if m.Method == "subscriptions/listen" {
+		out.form = asEvents
+	}
 	x, fault := newExchange(m, out)
 	if fault = h.checkHeaders(r, m, x, fault); fault != nil {
 		refuse(w, http.StatusBadRequest, m.ID, fault)
@@ -81,6 +88,10 @@ func (h *httpFace) postRequest(w http.ResponseWriter, r *http.Request, m *protoc
 	var s *httpSession
 	switch caller := httpserve.Caller(r); {
 	case x.modern():
+		if fault := h.sealer.guard(r.Context(), caller, x); fault != nil {
+			refuse(w, http.StatusOK, m.ID, fault) // like any other error in a request's params
+			return
+		}
 		s = h.session(w, modernKey(caller, x), m.ID)
 	case m.Method == "initialize":
 		if s = h.session(w, newLegacyKey(caller), m.ID); s != nil {
@@ -107,9 +118,15 @@ func (h *httpFace) postBatch(w http.ResponseWriter, r *http.Request, items []raw
 		return
 	}
 	defer h.release(s)
-	out := newStream()
+	out := newStream(replyFormOf(r))
 	wait := s.receiveBatch(items, out)
-	go func() { out.put(event{data: wait(), last: true}) }()
+	go func() {
+		last := event{data: wait(), last: true}
+		if last.data == nil {
+			last.status = http.StatusAccepted
+		}
+		out.put(last)
+	}()
 	out.serve(w, r, nil)
 }
 
@@ -119,6 +136,8 @@ func refuse(w http.ResponseWriter, status int, id rawjson.Value, fault *protocol
 
 func writeJSON(w http.ResponseWriter, status int, body []byte) {
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	_ = http.NewResponseController(w).SetWriteDeadline(time.Now().Add(writeWait)) // a test's recorder has none
 	w.WriteHeader(status)
 	_, _ = w.Write(body) // the client has gone
 }

@@ -15,9 +15,13 @@ import (
 	"scrimp/internal/store"
 )
 
+// abandonedAfter is how long a session must be idle before any newcomer can have its place.
+const abandonedAfter = 5 * time.Minute
+
 // httpFace is the gateway over HTTP, where sessions outlive connections.
 type httpFace struct {
 	g        *Gateway
+	sealer   *sealer
 	mu       sync.Mutex
 	sessions map[sessionKey]*httpSession
 }
@@ -76,6 +80,10 @@ func (h *httpFace) legacySession(w http.ResponseWriter, r *http.Request, id rawj
 		refuse(w, http.StatusBadRequest, id, protocol.Errorf(protocol.CodeInvalidRequest, "the %s header is missing: send initialize first", protocol.HeaderSession))
 		return nil
 	}
+	if version := r.Header.Get(protocol.HeaderVersion); version != "" && !protocol.IsLegacy(version) {
+		refuse(w, http.StatusBadRequest, id, unsupportedVersion(version))
+		return nil
+	}
 	s := h.acquire(legacyKey(httpserve.Caller(r), name), false)
 	if s == nil {
 		refuse(w, http.StatusNotFound, id, protocol.Errorf(protocol.CodeInvalidRequest, "the session is unknown or has expired: send initialize again"))
@@ -88,7 +96,7 @@ func (h *httpFace) acquire(key sessionKey, open bool) *httpSession {
 	defer h.mu.Unlock()
 	s := h.sessions[key]
 	if s == nil {
-		if !open || len(h.sessions) >= h.g.cfg.HTTP.MaxSessions {
+		if !open || len(h.sessions) >= h.g.cfg.HTTP.MaxSessions && !h.makeRoom(key.caller) {
 			return nil
 		}
 		s = &httpSession{key: key, standing: &standingStream{}}
@@ -97,6 +105,35 @@ func (h *httpFace) acquire(key sessionKey, open bool) *httpSession {
 	}
 	s.busy++
 	return s
+}
+
+// makeRoom closes the longest idle session that is abandoned, or whose caller
+// has more than a fair share. So neither clients that crashed nor one caller
+// can lock the rest out.
+func (h *httpFace) makeRoom(newcomer string) bool {
+	held := map[string]int{}
+	for key := range h.sessions {
+		held[key.caller]++
+	}
+	var oldest *httpSession
+	for key, s := range h.sessions {
+		spare := s.busy == 0 && (time.Since(s.idleSince) > abandonedAfter || held[key.caller] > held[newcomer]+1)
+		if spare && (oldest == nil || s.idleSince.Before(oldest.idleSince)) {
+			oldest = s
+		}
+	}
+	if oldest != nil {
+		delete(h.sessions, oldest.key)
+		oldest.close()
+	}
+	return oldest != nil
+}
+
+// Sessions returns how many sessions are open.
+func (g *Gateway) Sessions() int {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return len(g.sessions)
 }
 
 func (h *httpFace) release(s *httpSession) {
@@ -121,13 +158,17 @@ func (h *httpFace) sweep(ctx context.Context) {
 			return
 		case <-ticks:
 		}
-		h.mu.Lock()
-		for key, s := range h.sessions {
-			if s.busy == 0 && time.Since(s.idleSince) > limit {
-				delete(h.sessions, key)
-				s.close()
-			}
+		h.closeIdle(time.Now().Add(-limit))
+	}
+}
+
+func (h *httpFace) closeIdle(since time.Time) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for key, s := range h.sessions {
+		if s.busy == 0 && s.idleSince.Before(since) {
+			delete(h.sessions, key)
+			s.close()
 		}
-		h.mu.Unlock()
 	}
 }

@@ -1,8 +1,9 @@
 package gateway
 
 import (
-	"fmt"
+	"net"
 	"net/http"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,22 +27,45 @@ type event struct {
 	status int // for a response that is the only message; zero is 200
 }
 
-// stream is the outlet of one HTTP response: JSON if its first message is the
-// last, and server-sent events otherwise.
+// replyForm is how a client wants a response.
+type replyForm int
+
+const (
+	asEither replyForm = iota // JSON if the first message is the last, and events otherwise
+	asJSON                    // so it gets the response alone
+	asEvents                  // unless the response has a status of its own
+)
+
+// replyFormOf follows the Accept header, in which the first type is taken as the favourite.
+func replyFormOf(r *http.Request) replyForm {
+	switch accept := strings.ToLower(strings.Join(r.Header.Values("Accept"), ",")); {
+	case strings.HasPrefix(accept, "text/event-stream"):
+		return asEvents
+	case accept == "" || strings.Contains(accept, "text/event-stream") || strings.Contains(accept, "/*"):
+		return asEither
+	}
+	return asJSON
+}
+
+// stream is the outlet of one HTTP response.
 type stream struct {
+	form   replyForm
 	modern bool
 	events chan event
 	closed chan struct{}
 	close  func()
 }
 
-func newStream() *stream {
-	s := &stream{events: make(chan event, 8), closed: make(chan struct{})}
+func newStream(form replyForm) *stream {
+	s := &stream{form: form, events: make(chan event, 8), closed: make(chan struct{})}
 	s.close = sync.OnceFunc(func() { close(s.closed) })
 	return s
 }
 
 func (s *stream) send(m *protocol.Message) bool {
+	if m.Method != "" && s.form == asJSON {
+		return false
+	}
 	e := event{data: m.Bytes(), last: m.Method == ""}
 	if s.modern && m.Error != nil {
 		switch m.Error.Code {
@@ -62,6 +86,11 @@ func (s *stream) put(e event) bool {
 		return false
 	default:
 	}
+	select { // without the cost of a timer
+	case s.events <- e:
+		return true
+	default:
+	}
 	select {
 	case s.events <- e:
 		return true
@@ -76,37 +105,24 @@ func (s *stream) put(e event) bool {
 // that far. A stream that belongs to no request opens at once, and ends with stop.
 func (s *stream) serve(w http.ResponseWriter, r *http.Request, stop <-chan struct{}) (answered bool) {
 	defer s.close()
-	control, streaming := http.NewResponseController(w), false
-	write := func(format string, args ...any) bool {
-		if !streaming {
-			streaming = true
-			w.Header().Set("Content-Type", "text/event-stream")
-			w.Header().Set("Cache-Control", "no-cache")
-			w.Header().Set("X-Accel-Buffering", "no")
-		}
-		_ = control.SetWriteDeadline(time.Now().Add(writeWait)) // a test's recorder has none
-		_, err := fmt.Fprintf(w, format, args...)
-		return err == nil && control.Flush() == nil
-	}
-	if stop != nil && !write(": open\n\n") {
+	out := &eventWriter{w: w}
+	if stop != nil && !out.comment("open") {
 		return false
 	}
-	for ticks := time.Tick(keepAlive); ; {
+	ticks := time.NewTicker(keepAlive)
+	defer ticks.Stop()
+	for {
 		select {
 		case e := <-s.events:
-			switch {
-			case e.data == nil && !streaming:
-				w.WriteHeader(http.StatusAccepted)
-			case e.last && !streaming:
-				writeJSON(w, max(e.status, http.StatusOK), e.data)
-			case e.data != nil && !write("event: message\ndata: %s\n\n", e.data):
-				return false
-			}
 			if e.last {
+				s.end(out, e)
 				return true
 			}
-		case <-ticks:
-			if !write(": still working\n\n") {
+			if !out.message(e.data) {
+				return false
+			}
+		case <-ticks.C:
+			if s.form != asJSON && !out.comment("still working") {
 				return false
 			}
 		case <-s.closed:
@@ -117,6 +133,43 @@ func (s *stream) serve(w http.ResponseWriter, r *http.Request, stop <-chan struc
 			return false
 		}
 	}
+}
+
+// end writes the last event. A cancelled request gets a stream with no response in it.
+func (s *stream) end(out *eventWriter, e event) {
+	switch {
+	case e.data == nil && !out.begun && (e.status != 0 || s.form == asJSON):
+		out.w.WriteHeader(http.StatusAccepted)
+	case e.data == nil:
+		out.comment("cancelled")
+	case !out.begun && (e.status != 0 || s.form != asEvents):
+		writeJSON(out.w, max(e.status, http.StatusOK), e.data)
+	default:
+		out.message(e.data)
+	}
+}
+
+// eventWriter writes server-sent events. Its methods report whether the client took them.
+type eventWriter struct {
+	w     http.ResponseWriter
+	begun bool
+}
+
+func (o *eventWriter) comment(text string) bool { return o.write(": ", []byte(text)) }
+
+func (o *eventWriter) message(data []byte) bool { return o.write("event: message\ndata: ", data) }
+
+func (o *eventWriter) write(field string, data []byte) bool {
+	if header := o.w.Header(); !o.begun {
+		o.begun = true
+		header.Set("Content-Type", "text/event-stream")
+		header.Set("Cache-Control", "no-cache")
+		header.Set("X-Accel-Buffering", "no")
+	}
+	control := http.NewResponseController(o.w)
+	_ = control.SetWriteDeadline(time.Now().Add(writeWait)) // a test's recorder has none
+	_, err := (&net.Buffers{[]byte(field), data, []byte("\n\n")}).WriteTo(o.w)
+	return err == nil && control.Flush() == nil
 }
 
 // standingStream is a legacy session's GET stream, for what belongs to no
@@ -132,7 +185,7 @@ func (*standingStream) drop() {}
 
 // serve takes the place of any earlier stream, whose connection may be dead.
 func (s *standingStream) serve(w http.ResponseWriter, r *http.Request, of *session) {
-	next, stop := newStream(), make(chan struct{})
+	next, stop := newStream(asEvents), make(chan struct{})
 	if earlier := s.current.Swap(next); earlier != nil {
 		earlier.close()
 	}

@@ -23,6 +23,9 @@ var buckets = [...]float64{0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60}
 // format. The zero value is ready. No label holds a caller, a tool's name or
 // anything else that a request can choose, so the series are bounded.
 type Metrics struct {
+	// Sessions returns how many are open. It may be nil.
+	Sessions func() int
+
 	open atomic.Int64
 
 	mu       sync.Mutex
@@ -109,6 +112,10 @@ func (m *Metrics) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
 	page.sample("", label("version", version.Version), 1)
 	page.family("scrimp_http_requests_open", "gauge", "Requests and streams under way.")
 	page.sample("", "", m.open.Load())
+	if m.Sessions != nil {
+		page.family("scrimp_sessions_open", "gauge", "Sessions, which count against maxSessions.")
+		page.sample("", "", m.Sessions())
+	}
 	m.writeCounters(&page)
 	samples := []metrics.Sample{{Name: "/sched/goroutines:goroutines"}, {Name: "/gc/heap/live:bytes"}}
 	metrics.Read(samples)
