@@ -70,7 +70,9 @@ func loose(v rawjson.Value) string {
 
 func (x *exchange) getMore(ctx context.Context, args rawjson.Object) rawjson.Value {
 	g, use := x.session.g, store.Use{Time: time.Now(), Session: x.usage, Kind: store.KindPage, Outcome: store.OutcomeOK}
-	out := g.pager.More(ctx, x.usage, page.Request{Cursor: loose(args.Get("cursor")), Find: loose(args.Get("find")), JQ: loose(args.Get("jq"))})
+	out := g.pager.More(ctx, x.usage, page.Request{
+		Cursor: loose(args.Get("cursor")), Find: loose(args.Get("find")), JQ: loose(args.Get("jq")), Lines: loose(args.Get("lines")),
+	})
 	if protocol.ParseToolResult(out.Result).IsError() {
 		use.Outcome = store.OutcomeError
 	}

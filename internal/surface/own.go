@@ -54,8 +54,8 @@ func callWrite() *catalog.Tool {
 }
 
 func getMore(name string) *catalog.Tool {
-	return own(name, "Read more of a cut result by its cursor: the next page or, over the whole result, the parts that match find, or a jq filter.",
-		`{"type":"object","properties":{"cursor":{"type":"string"},"find":{"type":"string"},"jq":{"type":"string"}},"required":["cursor"]}`, readsOwnData)
+	return own(name, "Read more of a cut result by its cursor: the next page or, over the whole result, what matches find, a jq filter, or lines such as 120-180.",
+		`{"type":"object","properties":{"cursor":{"type":"string"},"find":{"type":"string"},"jq":{"type":"string"},"lines":{"type":"string"}},"required":["cursor"]}`, readsOwnData)
 }
 
 func runScript(mode config.ScriptMode, searched bool) *catalog.Tool {
