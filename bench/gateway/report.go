@@ -1,0 +1,99 @@
+package main
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"scrimp/bench/internal/rig"
+	"scrimp/internal/tokens"
+)
+
+// figure reads one number off a contender.
+type figure func(*contender) float64
+
+func (c *contender) standingTokens() float64 {
+	total := 0
+	for _, text := range c.standing {
+		total += tokens.Count(text)
+	}
+	return float64(total)
+}
+
+func (c *contender) serversNamed() float64 {
+	text, named := strings.Join(c.standing, "\n"), 0
+	for _, server := range c.workload.servers {
+		if strings.Contains(text, server.Name) {
+			named++
+		}
+	}
+	return float64(named)
+}
+
+func (c *contender) searchTokens() float64 { return float64(rig.Median(c.replyTokens)) }
+func (c *contender) taskTokens() float64   { return c.standingTokens() + 4*c.searchTokens() }
+func (c *contender) hitRate() float64      { return float64(c.hits) / float64(len(c.workload.queries)) }
+func (c *contender) callMS() float64       { return ms(rig.Median(c.calls)) }
+func (c *contender) slowCallMS() float64   { return ms(rig.Percentile(c.calls, 99)) }
+func (c *contender) searchMS() float64     { return ms(rig.Median(c.searches)) }
+func (c *contender) warmMS() float64       { return ms(rig.Median(c.warmStarts)) }
+func (c *contender) coldMS() float64       { return ms(c.coldStart) }
+func (c *contender) residentMB() float64   { return c.memory.Resident }
+
+func ms(d time.Duration) float64 { return d.Seconds() * 1000 }
+
+func over(f figure, base float64) figure { return func(c *contender) float64 { return f(c) / base } }
+
+// cells prints a figure of each contender.
+func cells(format string, f figure, contenders []*contender) []string {
+	var row []string
+	for _, c := range contenders {
+		row = append(row, fmt.Sprintf(format, f(c)))
+	}
+	return row
+}
+
+func (f *field) report() {
+	var t rig.Table
+	for _, c := range f.rivals {
+		t.More = append(t.More, c.name)
+	}
+	atMost := func(name, format string, of figure, target float64) {
+		t.AtMost(name, format, of(f.scrimp), target, cells(format, of, f.rivals)...)
+	}
+	atLeast := func(name, format string, of figure, target float64) {
+		t.AtLeast(name, format, of(f.scrimp), target, cells(format, of, f.rivals)...)
+	}
+	directCall := f.direct.callMS()
+
+	atMost("Standing tokens", "%.0f", (*contender).standingTokens, 900)
+	atLeast("Servers named in them", "%.0f", (*contender).serversNamed, float64(len(f.scrimp.workload.servers)))
+	atMost("A reply of 5 hits, median tokens", "%.0f", (*contender).searchTokens, 400)
+	atMost("Standing tokens plus four searches", "%.0f", (*contender).taskTokens, 2500)
+	atLeast("hit@5 on keyword queries", "%.3f", (*contender).hitRate, .86)
+	atMost("A call, against a direct one", "%.1fx", over((*contender).callMS, directCall), 4)
+	t.AtMost("A call under --only, against a direct one", "%.1fx", f.only.callMS()/directCall, 4)
+	if len(f.rivals) > 0 {
+		best := slices.MinFunc(f.rivals, func(a, b *contender) int { return int(rig.Median(a.calls) - rig.Median(b.calls)) })
+		t.AtLeast("The best rival's call, against scrimp's", "%.1fx", best.callMS()/f.scrimp.callMS(), 10)
+	}
+	atMost("A search, against a direct call", "%.1fx", over((*contender).searchMS, directCall), 5)
+	atMost("Warm start, against a replayed server's", "%.2fx", over((*contender).warmMS, f.direct.warmMS()), 2)
+	atMost("Cold start, to the first tool list", "%.0f ms", (*contender).coldMS, 5000)
+	atMost("Own memory, resident", "%.1f MB", (*contender).residentMB, 45)
+	t.AtMost("An idle --only for each server: largest private memory", "%.1f MB", f.idleAmongMany.Private, 12)
+	t.Note("One idle --only: private, its program's pages included", fmt.Sprintf("%.1f MB", f.idleAlone.Private))
+
+	large := fmt.Sprintf("%d tools: ", copies*len(f.scrimp.workload.tools))
+	t.AtMost(large+"warm start grows", "%.1fx", f.large.warmMS()/f.scrimp.warmMS(), copies)
+	t.AtMost(large+"a search grows", "%.1fx", f.large.searchMS()/f.scrimp.searchMS(), copies)
+	t.AtMost(large+"memory grows", "%.1fx", f.large.residentMB()/f.scrimp.residentMB(), copies)
+	t.AtMost(large+"standing tokens", "%.0f", f.large.standingTokens(), 1300)
+	t.Print()
+
+	fmt.Printf("\n%-16s %10s %10s %10s %10s %10s\n", "ms", "call", "call p99", "search", "warm start", "cold start")
+	for _, c := range append([]*contender{f.direct, f.only, f.scrimp, f.large}, f.rivals...) {
+		fmt.Printf("%-16s %10.3f %10.3f %10.3f %10.1f %10.1f\n", c.name, c.callMS(), c.slowCallMS(), c.searchMS(), c.warmMS(), c.coldMS())
+	}
+}
