@@ -35,19 +35,28 @@ func PadCols(n int) int { return (n + TileCols - 1) / TileCols * TileCols }
 // Words is the length of the Data of a matrix of that shape.
 func Words(in, out int) int { return in * PadCols(out) / 2 }
 
-// Pack sets m to the matrix whose weight from input i to output o is
-// src[i*inStride+o*outStride], rounded to bfloat16. It reuses m's memory.
-func (m *Matrix) Pack(src []float32, in, out, inStride, outStride int) {
+// Reset makes m a matrix of zeros. It reuses m's memory.
+func (m *Matrix) Reset(in, out int) {
 	m.In, m.Out = in, out
 	m.Data = append(m.Data[:0], make([]uint32, Words(in, out))...)
+}
+
+// Set gives an output, whose weights are still zero, the weight src[i*stride]
+// from each input i, rounded to bfloat16.
+func (m *Matrix) Set(output int, src []float32, stride int) {
+	column := m.Data[output/TileCols*m.In*half+output%half:]
+	shift := uint(output%TileCols/half*16) & 31
+	for i := range m.In {
+		bits := math.Float32bits(src[i*stride])
+		column[i*half] |= (bits + 0x7FFF + bits>>16&1) >> 16 << shift
+	}
+}
+
+// Pack makes m the matrix whose weight from input i to output o is src[i*inStride+o*outStride].
+func (m *Matrix) Pack(src []float32, in, out, inStride, outStride int) {
+	m.Reset(in, out)
 	for o := range out {
-		column := m.Data[o/TileCols*in*half+o%half:]
-		shift := uint(o%TileCols/half*16) & 31
-		from := src[o*outStride:]
-		for i := range in {
-			bits := math.Float32bits(from[i*inStride])
-			column[i*half] |= (bits + 0x7FFF + bits>>16&1) >> 16 << shift
-		}
+		m.Set(o, src[o*outStride:], inStride)
 	}
 }
 
@@ -56,6 +65,13 @@ func (m *Matrix) Pack(src []float32, in, out, inStride, outStride int) {
 // rows, and a row of dst for PadCols(m.Out) values.
 func (m *Matrix) MulAdd(dst []float32, dstStride int, x []float32, xStride, rows int) {
 	m.mulAdd(kernels()[0].tile, dst, dstStride, x, xStride, rows)
+}
+
+// Mul returns one row times m.
+func (m *Matrix) Mul(x []float32) []float32 {
+	dst := make([]float32, TileRows*PadCols(m.Out))
+	m.MulAdd(dst, PadCols(m.Out), x, 0, 1) // with no stride, x is every row of the tile
+	return dst[:m.Out]
 }
 
 func (m *Matrix) mulAdd(tile tileFunc, dst []float32, dstStride int, x []float32, xStride, rows int) {
