@@ -3,6 +3,7 @@ package search
 import (
 	"bytes"
 	"strings"
+	"unicode"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -26,7 +27,7 @@ const (
 
 // eachField visits the text of a tool's fields.
 func eachField(tool *catalog.Tool, visit func(field, string)) {
-	summary, detail := firstSentence(tool.Description)
+	summary, detail := summarize(tool.Description)
 	visit(fieldServer, tool.Server)
 	visit(fieldName, tool.Name)
 	visit(fieldSummary, tool.Title)
@@ -35,11 +36,24 @@ func eachField(tool *catalog.Tool, visit func(field, string)) {
 	eachSchemaField(tool.InputSchema, visit)
 }
 
+// summarize splits a description after its first sentence or line. Headings
+// such as "Purpose:" and the numbers of a list are passed over.
+func summarize(text string) (summary, rest string) {
+	for rest = strings.TrimSpace(text); rest != ""; {
+		summary, rest = firstSentence(rest)
+		heading := summary[0] == '#' || strings.HasSuffix(strings.TrimRight(summary, "*_"), ":") && len(strings.Fields(summary)) <= 3
+		if !heading && strings.ContainsFunc(summary, unicode.IsLetter) {
+			return summary, rest
+		}
+	}
+	return strings.TrimSpace(text), ""
+}
+
+// firstSentence splits text that has no space at either end.
 func firstSentence(text string) (first, rest string) {
-	text = strings.TrimSpace(text)
 	for i := 1; i < len(text); i++ {
-		if text[i] == '\n' || text[i] == ' ' && text[i-1] == '.' {
-			return text[:i], text[i:]
+		if text[i] == '\n' || text[i] == ' ' && text[i-1] == '.' && !strings.HasSuffix(text[:i], "e.g.") && !strings.HasSuffix(text[:i], "i.e.") {
+			return strings.TrimSpace(text[:i]), strings.TrimSpace(text[i:])
 		}
 	}
 	return text, ""

@@ -2,14 +2,23 @@
 //
 // A tool that the query names exactly, or through one of the user's aliases,
 // comes first. The others are ranked by BM25F over server, name, description
-// and parameters, where a query's word also stands for its synonyms.
+// and parameters, where a query's word also stands for its synonyms, and, when
+// there is an embedding model, by the nearness of their meaning too.
 //
-// An index never changes; a new catalog gets a new index. The same catalogs,
-// options and query give the same order, and ties keep the catalogs' order.
+// The model is opened by the first search. Tools' vectors are cached by content,
+// and missing ones are made in the background; meanwhile those tools are ranked
+// by their words. A model that cannot be used gives one warning and keyword search.
+//
+// A new catalog gets a new index. The same catalogs, options, model and query
+// give the same order, and ties keep the catalogs' order.
 package search
 
 import (
+	"context"
 	"slices"
+	"strings"
+	"sync"
+	"unicode"
 
 	"scrimp/internal/catalog"
 	"scrimp/internal/home"
@@ -25,7 +34,8 @@ type Options struct {
 	Aliases map[string][]string
 	// Model is the config's "model": a folder, "off", or empty for the one that was pulled.
 	Model string
-	Dirs  home.Dirs
+	// Dirs hold the pulled model and the cache of vectors.
+	Dirs home.Dirs
 	// Used counts past calls by tool id. Of two tools that match alike, the used one wins.
 	Used map[string]int
 	// Warn is told why a model that is there cannot be used. It may be nil.
@@ -39,11 +49,16 @@ type Index struct {
 	aliases  []alias
 	keywords *keywords
 	habit    []float32 // by tool: 0 for one never called, towards 1 for a favourite
+
+	opts    Options
+	mu      sync.Mutex
+	meaning *meaning // under the model that was last seen
+	closed  bool
 }
 
 // New indexes the catalogs' tools, in time linear in their size.
 func New(catalogs []*catalog.Catalog, opts Options) *Index {
-	ix := &Index{}
+	ix := &Index{opts: opts}
 	for _, c := range catalogs {
 		ix.tools = append(ix.tools, c.Tools...)
 	}
@@ -64,6 +79,9 @@ func (ix *Index) Search(query, server string, limit int) []*catalog.Tool {
 	query = safetext.Cut(query, MaxQuery)
 	expanded, aliased := applyAliases(ix.aliases, query)
 	scores := ix.keywords.score(expanded)
+	if m := ix.currentMeaning(); m != nil && strings.ContainsFunc(query, unicode.IsLetter) {
+		fuse(scores, m.nearness(gloss(expanded)))
+	}
 	for i := range scores {
 		scores[i] *= 1 + habitWeight*ix.habit[i]
 	}
@@ -85,8 +103,47 @@ func (ix *Index) Search(query, server string, limit int) []*catalog.Tool {
 	return hits
 }
 
+// Prepare returns when every tool has its vector, or at once when there is no
+// model. It fails only when ctx ends. Progress, which may be nil, is told how
+// many tools are done, if any had to be embedded.
+func (ix *Index) Prepare(ctx context.Context, progress func(done, total int)) error {
+	if m := ix.currentMeaning(); m != nil {
+		m.finish(ctx, progress)
+	}
+	return ctx.Err()
+}
+
+// Model names the embedding model that a search would use now, or is empty.
+func (ix *Index) Model() string {
+	if m := ix.currentMeaning(); m != nil {
+		return m.model.Name
+	}
+	return ""
+}
+
+// currentMeaning looks at the model's folder each time, so that a running
+// gateway takes up a model as soon as it is pulled.
+func (ix *Index) currentMeaning() *meaning {
+	m := openModel(&ix.opts)
+	if m == nil || len(ix.tools) == 0 {
+		return nil
+	}
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	if !ix.closed && (ix.meaning == nil || ix.meaning.model != m) {
+		ix.meaning.close()
+		ix.meaning = newMeaning(m, ix.tools, &ix.opts)
+	}
+	return ix.meaning
+}
+
 // Close ends the index's background work. Search still answers afterwards.
-func (ix *Index) Close() {}
+func (ix *Index) Close() {
+	ix.mu.Lock()
+	defer ix.mu.Unlock()
+	ix.closed = true
+	ix.meaning.close()
+}
 
 // ranked is a tool's standing: by tier first, then by score.
 type ranked struct {

@@ -28,3 +28,10 @@ const (
 	habitWeight = 0.1 // the most that past use adds
 	habitCalls  = 3   // the calls that earn half of it
 )
+
+// The weights of fusion.
+const (
+	meaningWeight   = 1.25 // of one deviation of nearness, in keyword score
+	faintShare      = 0.25 // how much the first deviation counts
+	smallTalkWeight = 0.8
+)
