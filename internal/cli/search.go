@@ -81,7 +81,7 @@ func (o *searchOptions) run(ctx context.Context) error {
 	}
 	searcher := openSearcher(ctx, road)
 	defer searcher.Close()
-	if err := ctx.Err(); err != nil {
+	if err := prepare(ctx, searcher); err != nil {
 		return err
 	}
 	reply, err := searcher.Search(o.query)
@@ -112,7 +112,6 @@ func openSearcher(ctx context.Context, road *shellRoad) *surface.Searcher {
 		}
 	}
 	used, _ := road.store.Calls(ctx) // past use only breaks ties
-	warn := func(text string) { fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(text)) }
 	searcher := surface.New(road.Config, catalogs, surface.Options{Cache: road.dirs.Cache}).NewSearcher(search.Options{Dirs: road.dirs, Used: used, Warn: warn})
 	searcher.Missing = func(server string) string { return failures[server] }
 	searcher.Returns = func(tool *catalog.Tool) string { return road.shapes.Describe(ctx, tool) }

@@ -39,7 +39,7 @@ type Config struct {
 	ReadOnly []string `json:"readOnly" doc:"Globs over server/tool. These tools count as read-only when they carry no readOnlyHint."`
 
 	Aliases       map[string][]string `json:"aliases" doc:"Words of your own, each with the words or tool ids that a search for it should also look for."`
-	Model         string              `json:"model" doc:"The embedding model's folder, or off for keyword search alone. When absent, the one that was pulled."`
+	Model         string              `json:"model" doc:"The embedding model's folder, from this file's, or off for keyword search alone. When absent, the one that was pulled."`
 	RecordQueries bool                `json:"recordQueries" doc:"Keep each search and the call that then succeeded, as a query set for scrimp eval."`
 
 	HTTP HTTP `json:"http" doc:"Settings of serve --http."`

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"path/filepath"
 	"reflect"
 	"slices"
 	"strconv"
@@ -50,7 +51,19 @@ func parseOver(cfg *Config, path string, data []byte) (*Config, error) {
 	if cfg.Version > FormatVersion {
 		return nil, r.fault(tree.Find("/version"), "version", "this file is for a newer scrimp: upgrade")
 	}
+	cfg.Model = ModelFolder(cfg.Model, filepath.Dir(path))
 	return cfg, nil
+}
+
+// ModelFolder makes a value of "model" absolute, where it names a folder. A relative one is in base.
+func ModelFolder(model, base string) string {
+	if model == "" || model == "off" {
+		return model
+	}
+	if model = underHome(model); !filepath.IsAbs(model) {
+		model, _ = filepath.Abs(filepath.Join(base, model))
+	}
+	return model
 }
 
 // holdsNoValue reports whether a file is all white space and comments, so that one value can follow it.

@@ -12,6 +12,8 @@ import (
 	"slices"
 
 	"scrimp/internal/catalog"
+	"scrimp/internal/surface"
+	"scrimp/internal/tokens"
 )
 
 // Depth is the number of hits that are judged: search_tools' default.
@@ -20,6 +22,17 @@ const Depth = 5
 // Searcher answers a query with up to Depth tools, and the tokens of the reply
 // that would show them to a model.
 type Searcher func(Query) (hits []*catalog.Tool, tokens int)
+
+// Replies is the Searcher that answers as search_tools does. A reply that is an error has no hits.
+func Replies(searcher *surface.Searcher) Searcher {
+	return func(q Query) ([]*catalog.Tool, int) {
+		reply, err := searcher.Search(surface.Query{Text: q.Query, Server: q.Server, Limit: Depth})
+		if err != nil {
+			reply.Text = err.Error()
+		}
+		return reply.Hits, tokens.Count(reply.Text)
+	}
+}
 
 // Report is the outcome of a query set.
 type Report struct {

@@ -1,0 +1,127 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/eval"
+	"scrimp/internal/home"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/search"
+	"scrimp/internal/surface"
+)
+
+func init() { register(newEvalCommand) }
+
+type evalOptions struct {
+	source
+	catalogs, floors []string
+	model            string
+	show             int
+	json, export     bool
+}
+
+func newEvalCommand() *cobra.Command {
+	var o evalOptions
+	cmd := &cobra.Command{
+		Use:   "eval [QUERIES]",
+		Short: "Score the search on labelled queries",
+		Long: `Search your servers' tools for each query, and report hit@1, hit@5, recall,
+nDCG and tokens a reply, with 95% confidence intervals, by kind of query. Then
+list the misses and the pairs of tools that get confused. No tool is called.
+
+QUERIES is a file with one JSON object a line, in which "kind" is optional:
+
+    {"query": "open a PR", "relevant": ["github/create_pull_request"], "kind": "keywords"}
+
+or a folder with queries.jsonl and, in place of your servers, tools.jsonl. With
+no QUERIES, your own searches are scored: see "recordQueries" in the config.
+
+Exit 1 is a score below a --floor, or no query that could be scored.`,
+		Example: `  scrimp eval queries.jsonl
+  scrimp eval queries.jsonl --catalog github.json --floor hit@5=0.9 --floor request:hit@1=0.3
+  scrimp eval queries.jsonl --model off
+  scrimp eval --export > mine.jsonl`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, append(args, "")[0]) },
+	}
+	o.addFlags(cmd)
+	flags := cmd.Flags()
+	flags.StringArrayVar(&o.catalogs, "catalog", nil, "search the tools saved in this `FILE`, and start no server; repeat it for more")
+	flags.StringArrayVar(&o.floors, "floor", nil, "exit 1 below this `[KIND:]METRIC=SCORE`, of hit@1, hit@5, recall or ndcg; a score alone is for hit@5")
+	flags.StringVar(&o.model, "model", "", "search with the embedding model in this `FOLDER`, or by keywords alone for off")
+	flags.IntVar(&o.show, "show", 10, "the most entries of each list")
+	flags.BoolVar(&o.export, "export", false, "print your recorded searches as a query set")
+	flags.BoolVar(&o.json, "json", false, "print JSON, with the whole of each list")
+	return cmd
+}
+
+func (o *evalOptions) run(cmd *cobra.Command, path string) error {
+	ctx := cmd.Context()
+	floors, err := eval.ParseFloors(o.floors)
+	if err != nil {
+		return usagef("--floor %w", err)
+	}
+	if o.export && path != "" {
+		return usagef("--export takes no file; redirect its output: scrimp eval --export > %s", path)
+	}
+	path = o.openFolder(path)
+	cfg, dirs, err := o.settings()
+	if err != nil {
+		return err
+	}
+	queries, err := labelledQueries(ctx, path, cfg, dirs)
+	if err != nil {
+		return err
+	}
+	if o.export {
+		var lines strings.Builder
+		for _, q := range queries {
+			fmt.Fprintf(&lines, "%s\n", rawjson.Marshal(q))
+		}
+		return emit(os.Stdout, lines.String())
+	}
+	catalogs, err := o.evalCatalogs(ctx, cfg, dirs)
+	if err != nil {
+		return err
+	}
+	return o.score(ctx, cfg, dirs, catalogs, queries, floors)
+}
+
+func (o *evalOptions) score(ctx context.Context, cfg *config.Config, dirs home.Dirs, catalogs []*catalog.Catalog, queries []eval.Query, floors []eval.Floor) error {
+	shown := surface.New(cfg, catalogs, surface.Options{Cache: dirs.Cache})
+	// Past use is left out: it would hand the search the answers of recorded queries.
+	searcher := shown.NewSearcher(search.Options{Dirs: dirs, Warn: warn})
+	defer searcher.Close()
+	if err := prepare(ctx, searcher); err != nil {
+		return err
+	}
+	var meter meter
+	done, answer := 0, eval.Replies(searcher)
+	report, err := eval.Run(ctx, shown.Searchable(), queries, func(q eval.Query) ([]*catalog.Tool, int) {
+		if done++; done%100 == 0 && searcher.Index().Model() != "" {
+			meter.show(false, "searching: %d of %d", done, len(queries))
+		}
+		return answer(q)
+	})
+	if meter.end(); err != nil {
+		return err
+	}
+	report.Model = searcher.Index().Model()
+	if o.json {
+		err = printJSON(os.Stdout, report)
+	} else {
+		err = report.WriteText(os.Stdout, o.show)
+	}
+	if err == nil && report.Overall.Queries == 0 {
+		return errors.New("no label names a tool that the search covers; a label is server/tool, as 'scrimp tools' lists them")
+	}
+	return errors.Join(err, report.Check(floors))
+}

@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"scrimp/internal/catalog"
+	"scrimp/internal/config"
+	"scrimp/internal/eval"
+	"scrimp/internal/home"
+	"scrimp/internal/querylog"
+	"scrimp/internal/safetext"
+	"scrimp/internal/store"
+	"scrimp/internal/upstream"
+)
+
+// openFolder returns the query file that path stands for. A folder's own tools
+// are searched, unless a flag names others.
+func (o *evalOptions) openFolder(path string) string {
+	if info, err := os.Stat(path); err != nil || !info.IsDir() {
+		return path
+	}
+	tools := filepath.Join(path, "tools.jsonl")
+	if _, err := os.Stat(tools); err == nil && o.catalogs == nil && o.path == "" && o.client == "" {
+		o.catalogs = []string{tools}
+	}
+	return filepath.Join(path, "queries.jsonl")
+}
+
+// settings looks for servers in clients only when they are to be searched.
+func (o *evalOptions) settings() (*config.Config, home.Dirs, error) {
+	o.discover = o.catalogs == nil && !o.export
+	cfg, dirs, err := o.load()
+	if err != nil {
+		return nil, dirs, err
+	}
+	cfg.Model = cmp.Or(config.ModelFolder(o.model, "."), cfg.Model)
+	return cfg, dirs, nil
+}
+
+// labelledQueries reads a query set, or with no path the recorded searches.
+func labelledQueries(ctx context.Context, path string, cfg *config.Config, dirs home.Dirs) ([]eval.Query, error) {
+	if path != "" {
+		queries, err := eval.ReadQueries(path)
+		if err != nil {
+			return nil, usageError{err}
+		}
+		return queries, nil
+	}
+	st := store.Open(cfg, dirs)
+	defer st.Close()
+	entries, err := querylog.Entries(ctx, st)
+	switch {
+	case err != nil:
+		return nil, err
+	case len(entries) == 0 && cfg.RecordQueries:
+		return nil, usagef("no search has yet been followed by a call that succeeded; until then, give a file of queries")
+	case len(entries) == 0:
+		return nil, usagef(`give a file of queries, or set "recordQueries": true in the config to collect your own`)
+	}
+	queries := make([]eval.Query, len(entries))
+	for i, e := range entries {
+		queries[i] = eval.Query{ID: fmt.Sprintf("recorded-%d", i+1), Kind: "recorded", Query: e.Query, Server: e.Server, Relevant: e.Relevant}
+	}
+	return queries, nil
+}
+
+// evalCatalogs returns the tools to search. Saved ones become cfg's servers,
+// each with the settings that the config has under its name.
+func (o *evalOptions) evalCatalogs(ctx context.Context, cfg *config.Config, dirs home.Dirs) ([]*catalog.Catalog, error) {
+	if o.catalogs == nil {
+		if len(cfg.Servers) == 0 {
+			return nil, usageError{noServers(cfg, dirs)}
+		}
+		return knownCatalogs(ctx, cfg, dirs), ctx.Err()
+	}
+	catalogs, err := savedCatalogs(o.catalogs, nil)
+	if err != nil {
+		return nil, err
+	}
+	var servers []*config.Server
+	seen := map[string]bool{}
+	for _, c := range catalogs {
+		if seen[c.Server] {
+			return nil, usagef("two catalogs hold the server %q; a .json file's server is named after the file", c.Server)
+		}
+		seen[c.Server] = true
+		servers = append(servers, cmp.Or(cfg.Server(c.Server), &config.Server{Name: c.Server}))
+	}
+	cfg.Servers = servers
+	return catalogs, nil
+}
+
+// knownCatalogs returns the servers' catalogs, cached or fetched, and reports those that give none.
+func knownCatalogs(ctx context.Context, cfg *config.Config, dirs home.Dirs) (catalogs []*catalog.Catalog) {
+	pool := upstream.NewPool(cfg, dirs, upstream.Options{})
+	defer pool.Close()
+	for _, l := range listings(ctx, pool, false) {
+		if l.Err != nil {
+			fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(l.Err.Error()))
+			continue
+		}
+		catalogs = append(catalogs, l.Catalog)
+	}
+	return catalogs
+}
