@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -23,6 +24,17 @@ var commands []func() *cobra.Command
 
 func register(constructors ...func() *cobra.Command) { commands = append(commands, constructors...) }
 
+// groups are the headings of the help.
+var groups = []struct {
+	title    string
+	commands []string
+}{
+	{"Start here", []string{"demo", "audit", "install"}},
+	{"Run", []string{"serve", "login", "logout", "doctor", "budget", "uninstall"}},
+	{"Use tools from the shell", []string{"tools", "search", "call", "run", "skill"}},
+	{"Measure and tune", []string{"stats", "tune", "slim", "eval", "model"}},
+}
+
 // Root returns the whole tree of commands.
 func Root() *cobra.Command {
 	root := &cobra.Command{
@@ -34,6 +46,14 @@ func Root() *cobra.Command {
 	}
 	for _, newCommand := range commands {
 		root.AddCommand(newCommand())
+	}
+	for _, group := range groups {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title + ":"})
+		for _, cmd := range root.Commands() {
+			if slices.Contains(group.commands, cmd.Name()) {
+				cmd.GroupID = group.title
+			}
+		}
 	}
 	return root
 }
