@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -75,10 +76,7 @@ func (o *serveOptions) run(ctx context.Context, command []string) error {
 	if o.http != "" {
 		return o.serveHTTP(ctx, cfg, dirs, opts)
 	}
-	// One client gives too little work for a second thread, and waking one takes a quarter of a call.
-	if os.Getenv("GOMAXPROCS") == "" {
-		runtime.GOMAXPROCS(1)
-	}
+	tuneForOneClient()
 	g := gateway.New(cfg, dirs, opts)
 	defer g.Close()
 	in, restoreIn := pipe.Inherited(os.Stdin)
@@ -87,6 +85,18 @@ func (o *serveOptions) run(ctx context.Context, command []string) error {
 	defer restoreOut()
 	g.ServeStdio(ctx, in, out)
 	return nil
+}
+
+// tuneForOneClient sets what the environment has not. One client gives too little
+// work for a second thread, and waking one takes a quarter of a call. The heap is
+// small, so collecting it early costs little.
+func tuneForOneClient() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
+	}
+	if os.Getenv("GOGC") == "" {
+		debug.SetGCPercent(50)
+	}
 }
 
 func (o *serveOptions) serveHTTP(ctx context.Context, cfg *config.Config, dirs home.Dirs, opts gateway.Options) error {

@@ -54,6 +54,7 @@ type Gateway struct {
 
 	views     views
 	workers   workers
+	rest      rest
 	parking   parking
 	coldUntil func() time.Time // when clients stop waiting for missing catalogs
 	draining  chan struct{}    // closed by Drain

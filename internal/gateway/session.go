@@ -153,6 +153,7 @@ func (s *session) admit(x *exchange) (greeted chan struct{}, _ *protocol.Error) 
 
 func (s *session) end(x *exchange) {
 	x.cancel()
+	s.g.rest.afterWork()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if delete(s.open, x); len(s.open) == 0 && s.idle != nil {
