@@ -123,9 +123,6 @@ func (v planView) tokens(t *install.Tokens) {
 		but = ", not counting " + safetext.Count(t.Uncounted, "unchecked server")
 	}
 	v.say("  Their tools add %s tokens to each request before, and %s after (o200k%s).", safetext.Number(t.Before), safetext.Number(t.After), but)
-	if t.After*10 > t.Before*9 {
-		v.say("  So the gain here is not in definitions: large results come in pages, and a server starts when it is first called.")
-	}
 }
 
 // files lists what will be written, and how it can be taken back.

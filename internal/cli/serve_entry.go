@@ -48,5 +48,8 @@ func (e *installedEntry) load(src *source, only string, command []string) (*conf
 	if err != nil {
 		return nil, dirs, usageError{err}
 	}
+	if e.For != "" { // a shell must find these servers through the client, to get its rules and variables
+		src.path, src.client = "", e.For
+	}
 	return cfg, dirs, nil
 }

@@ -42,6 +42,8 @@ type Server struct {
 	// Held is why the server must not be started, such as a project's entry
 	// that the user has not approved. No file sets it.
 	Held string `json:"-"`
+	// InPlace says that install put scrimp in this server's own entry of a client. No file sets it.
+	InPlace bool `json:"-"`
 	// File is the config that holds the entry, for messages that name a command to run.
 	File string `json:"-"`
 }

@@ -60,22 +60,25 @@ func unmatched(m clients.Machine, setup *clients.Setup, moved []*Server) []strin
 }
 
 // notes returns what else the user should know about one client.
-func notes(o *Options, setup *clients.Setup, tables []*table) []string {
+func notes(o *Options, setup *clients.Setup, tables []*table, count *Tokens) []string {
 	var all []string
 	var servers []*Server
 	for _, t := range tables {
 		all, servers = append(all, t.notes(o)...), append(servers, t.servers...)
 	}
 	wrapped, deferral := having(servers, Wrapped), setup.Deferral
+	switch {
+	case deferral.CodeMode && slices.ContainsFunc(servers, (*Server).changes):
+		all = append(all, "Expect few tokens saved. In code mode a script receives each result, and a cap would break it, so scrimp leaves those whole.")
+	case count != nil && count.After*10 > count.Before*9 && len(having(servers, Added)) == 0:
+		all = append(all, "So the gain is not in definitions. It is that large results come in pages, and that a server starts only when it is called.")
+	}
 	if deferral.Fix != "" && len(wrapped) > 0 {
 		when := "It does not defer tools"
 		if deferral.On {
 			when = fmt.Sprintf("It defers tools only once they fill %d%% of the window", deferral.Percent)
 		}
 		all = append(all, fmt.Sprintf("%s (%s). For fewer tokens, %s, or install with --style gateway.", when, deferral.Why, deferral.Fix))
-	}
-	if deferral.CodeMode && slices.ContainsFunc(servers, (*Server).changes) {
-		all = append(all, "In code mode a script receives each result, and a cap would break it, so scrimp leaves those results whole.")
 	}
 	if rules := pagingRules(setup, wrapped); rules != nil {
 		all = append(all, "Its rules allow single tools. To let it read further pages unasked, also allow "+strings.Join(rules, ", ")+".")

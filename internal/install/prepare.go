@@ -77,7 +77,7 @@ func (p *Plan) prepareClient(ctx context.Context, o *Options, setup *clients.Set
 	}
 	client.Unmatched = unmatched(o.Machine, setup, having(client.Servers, Moved))
 	client.Tokens = countTokens(o, setup, tables)
-	client.Notes = notes(o, setup, tables)
+	client.Notes = notes(o, setup, tables, client.Tokens)
 	p.offerSkill(o, setup, client)
 }
 

@@ -13,6 +13,10 @@ import (
 	"scrimp/internal/wrap"
 )
 
+// codexSmallCap is the default cap for a model that Codex does not know. For
+// those it cuts a result at 12,000 bytes, which would drop a page's cursor.
+const codexSmallCap = 2000
+
 // Served returns the config that scrimp serve runs under when an installed
 // entry starts it. The client's rules are read afresh, so those added since the
 // install hold too; warn is told of a file of rules that cannot be read.
@@ -51,6 +55,9 @@ func Served(flags *wrap.Flags, dirs home.Dirs, warn func(error)) (*config.Config
 		for _, problem := range restrict(client, m, cfg, flags.Only) {
 			warn(problem)
 		}
+		if client.Name == "codex" && cfg.MaxOutputTokens == nil && !client.Read(m).Deferral.On {
+			cfg.MaxOutputTokens = new(min(codexSmallCap, cfg.Cap("")))
+		}
 	}
 	return cfg, nil
 }
@@ -85,7 +92,7 @@ func carried(flags *wrap.Flags, cfg *config.Config, env config.Env) (*config.Ser
 	if entry.Merge = ""; entry.Load == config.LoadCLI {
 		entry.Load = ""
 	}
-	entry.Env = env
+	entry.Env, entry.InPlace = env, true
 	literal := *flags
 	if flags.Remote == "" {
 		// The client has expanded all that it means to.

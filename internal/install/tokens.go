@@ -2,10 +2,12 @@ package install
 
 import (
 	"slices"
+	"strings"
 
 	"scrimp/internal/catalog"
 	"scrimp/internal/clients"
 	"scrimp/internal/config"
+	"scrimp/internal/safetext"
 	"scrimp/internal/surface"
 	"scrimp/internal/tokens"
 	"scrimp/internal/upstream"
@@ -43,7 +45,7 @@ func countTokens(o *Options, setup *clients.Setup, tables []*table) *Tokens {
 				continue
 			}
 			server, alone := *s.entry.Server, *o.Settings
-			server.Disabled, server.Trim, alone.Servers = false, true, []*config.Server{&server}
+			server.Disabled, server.Trim, server.InPlace, alone.Servers = false, true, true, []*config.Server{&server}
 			if s.Outcome != Added {
 				offered := slices.DeleteFunc(slices.Clone(s.catalog.Tools), func(tool *catalog.Tool) bool { return s.hides(tool.Name) })
 				count.Before += c.pays(s.Name, s.entry.AlwaysLoad, offered, s.catalog.Instructions)
@@ -77,6 +79,10 @@ type counter struct {
 }
 
 func (c counter) pays(entry string, eager bool, listed []*catalog.Tool, instructions string) int {
+	if c.defers && c.client.Name == "codex" { // it names the server, and no tool
+		first, _, _ := strings.Cut(instructions, "\n")
+		return tokens.Count("- mcp__" + entry + ": " + safetext.Cut(first, 250) + "\n")
+	}
 	total := tokens.Count(instructions)
 	for _, tool := range listed {
 		marked := c.client.Name == "claude-code" && tool.Fields.Object("_meta").True("anthropic/alwaysLoad")

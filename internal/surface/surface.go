@@ -143,7 +143,11 @@ func (s *Surface) layOutOnly(opts Options) {
 			for s.listed[name].Tool != nil {
 				name = "scrimp_" + name
 			}
-			s.listOwn(GetMore, getMore(name))
+			pager := getMore(name)
+			if server.Config.InPlace { // the client has one for each server, so it may defer them
+				pager = catalog.NewTool("", pager.Fields.Without("_meta"))
+			}
+			s.listOwn(GetMore, pager)
 		}
 	}
 }

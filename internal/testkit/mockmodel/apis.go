@@ -70,19 +70,20 @@ func (responses) answer(request rawjson.Object, t *turn, call *Call) []string {
 	item := `{"type":"message","role":"assistant","id":"end","content":[{"type":"output_text","text":"Done."}]}`
 	if call != nil {
 		namespace, input := "mcp__"+strings.ReplaceAll(call.Server, "-", "_"), objects(request, "input")
+		tool := strings.ReplaceAll(call.Tool, "-", "_")
 		loaded := slices.ContainsFunc(input, func(item rawjson.Object) bool {
 			return slices.ContainsFunc(objects(item, "tools"), func(group rawjson.Object) bool {
-				return group.Text("name") == namespace && has(objects(group, "tools"), "name", call.Tool)
+				return group.Text("name") == namespace && has(objects(group, "tools"), "name", tool)
 			})
 		})
 		switch {
 		case has(input, "type", "additional_tools"):
-			code := fmt.Sprintf("const result = await tools.%s__%s(%s);\n%s", namespace, call.Tool, call.Args, cmp.Or(call.Code, "text(result)"))
+			code := fmt.Sprintf("const result = await tools.%s__%s(%s);\n%s", namespace, tool, call.Args, cmp.Or(call.Code, "text(result)"))
 			item = fmt.Sprintf(`{"type":"custom_tool_call","call_id":%q,"name":"exec","input":%s}`, t.nextID(callID), rawjson.Quote(code))
 		case has(objects(request, "tools"), "type", "tool_search") && !loaded && !t.searched:
 			item = fmt.Sprintf(`{"type":"tool_search_call","call_id":%q,"execution":"client","arguments":{"query":%q}}`, t.nextID(searchID), call.Server+" "+call.Tool)
 		default:
-			item = fmt.Sprintf(`{"type":"function_call","call_id":%q,"namespace":%q,"name":%q,"arguments":%s}`, t.nextID(callID), namespace, call.Tool, rawjson.Quote(call.Args))
+			item = fmt.Sprintf(`{"type":"function_call","call_id":%q,"namespace":%q,"name":%q,"arguments":%s}`, t.nextID(callID), namespace, tool, rawjson.Quote(call.Args))
 		}
 	}
 	return []string{
