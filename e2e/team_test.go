@@ -73,6 +73,15 @@ func (g team) open(caller string) string {
 	return "Mcp-Session-Id: " + header.Get("Mcp-Session-Id")
 }
 
+// teamListen has a modern client listen for one kind of change, until the test or the gateway ends.
+func teamListen(c *testkit.Session, kind string) {
+	ctx := c.Context()
+	go func() {
+		_, _ = c.Client.Request(ctx, "subscriptions/listen", rawjson.Value(`{"notifications":{"`+kind+`":true}}`))
+	}()
+	c.Await("notifications/subscriptions/acknowledged", 1)
+}
+
 func teamInBothEras(t *testing.T, test func(t *testing.T, s *testkit.Sandbox, era rawclient.Options)) {
 	t.Parallel()
 	for name, modern := range map[string]bool{"legacy": false, "modern": true} {
@@ -219,8 +228,7 @@ func TestTeamStopFinishesCallsAndEndsServers(t *testing.T) {
 		g := newTeam(t, s, "", slow)
 		ann := g.dial("ann", era)
 		if era.Modern { // a legacy session holds its stream already
-			go ann.Client.Request(ann.Context(), "subscriptions/listen", rawjson.Value(`{"notifications":{"toolsListChanged":true}}`)) //nolint:errcheck // the stop ends it
-			ann.Await("notifications/subscriptions/acknowledged", 1)
+			teamListen(ann, "toolsListChanged")
 		}
 		answered, stopped := make(chan protocol.ToolResult), make(chan string)
 		go func() {

@@ -13,6 +13,7 @@ import (
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
 	"scrimp/internal/store"
+	"scrimp/internal/upstream"
 )
 
 // abandonedAfter is how long a session must be idle before any newcomer can have its place.
@@ -101,6 +102,7 @@ func (h *httpFace) acquire(key sessionKey, open bool) *httpSession {
 		}
 		s = &httpSession{key: key, standing: &standingStream{}}
 		s.session = h.g.newSession(store.Session{Caller: key.caller, ID: key.budget}, s.standing)
+		s.client.KeepResources(func() { s.listChanged(upstream.ResourcesChanged) })
 		h.sessions[key] = s
 	}
 	s.busy++

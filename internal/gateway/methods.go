@@ -48,7 +48,9 @@ func (x *exchange) handle(ctx context.Context) (rawjson.Value, error) {
 		}
 	}
 	if only := x.session.g.only; only != nil && isExtension(x.method) {
-		return x.forward(ctx, only, x.params, x)
+		if result, err := x.forward(ctx, only, x.params, x); !upstream.TurnedAway(err) {
+			return result, err
+		}
 	}
 	return nil, protocol.Errorf(protocol.CodeMethodNotFound, "there is no method %q", safetext.Cut(x.method, maxLabel))
 }
@@ -83,9 +85,9 @@ func (x *exchange) list(ctx context.Context) (rawjson.Value, error) {
 	case "prompts/list":
 		return result("prompts", v.library().prompts)
 	case "resources/list":
-		return result("resources", v.library().resources)
+		return result("resources", s.shelves(v).resources)
 	case "resources/templates/list":
-		return result("resourceTemplates", v.library().templates)
+		return result("resourceTemplates", s.shelves(v).templates)
 	}
 	s.noteListed(v)
 	return result("tools", v.definitions(x.modern()))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/sha256"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -20,6 +21,8 @@ import (
 const (
 	parkFor   = 15 * time.Minute
 	maxParked = 1024 // for each caller
+	// gatherFor is how long a question waits for others to share its round. Clients allow few rounds.
+	gatherFor = 25 * time.Millisecond
 )
 
 // work is a request's handler. Its questions and progress go to peer.
@@ -36,13 +39,22 @@ type job struct {
 	result    rawjson.Value
 	err       error
 
-	asked  *question // while parked
+	// While it is parked, asked are the round's questions, and open their requests that have no answer yet.
+	asked  []*question
+	open   []openRequest
 	expiry *time.Timer
 }
 
 type question struct {
 	requests, answers rawjson.Object
 	answered          chan struct{}
+}
+
+// openRequest is one request of a question, under a key that is unique in its round.
+type openRequest struct {
+	key     string
+	of      *question
+	request rawjson.Member
 }
 
 // parking holds the parked jobs, by caller and requestState.
@@ -76,23 +88,48 @@ func (x *exchange) mayAsk(ctx context.Context, run work) (rawjson.Value, error) 
 	return j.await(ctx, x)
 }
 
-// await ends a round, with the job's outcome or its next question.
+// await ends a round, with the job's outcome or its next questions.
 func (j *job) await(ctx context.Context, x *exchange) (rawjson.Value, error) {
 	select {
 	case <-j.done:
 		j.cancel()
 		return j.result, j.err
 	case q := <-j.questions:
-		return j.park(x, q)
+		j.gather(q)
+		return j.park(x)
 	case <-ctx.Done():
 		j.cancel()
 		return nil, ctx.Err()
 	}
 }
 
-func (j *job) park(x *exchange, q *question) (rawjson.Value, error) {
+// gather makes a round of a question and those that come right after it.
+func (j *job) gather(q *question) {
+	j.asked, j.open = nil, nil
+	taken := map[string]bool{}
+	for timeout := time.After(gatherFor); ; {
+		j.asked = append(j.asked, q)
+		for _, m := range q.requests {
+			key := m.Name
+			for n := len(j.asked); taken[key]; n++ {
+				key = m.Name + "-" + strconv.Itoa(n)
+			}
+			taken[key], j.open = true, append(j.open, openRequest{key, q, m})
+		}
+		select {
+		case q = <-j.questions:
+		case <-timeout:
+			return
+		}
+	}
+}
+
+func (j *job) park(x *exchange) (rawjson.Value, error) {
 	j.round.Store(nil)
-	j.asked = q
+	requests := make(rawjson.Object, len(j.open))
+	for i, open := range j.open {
+		requests[i] = rawjson.Member{Name: open.key, Value: open.request.Value}
+	}
 	state, ok := x.session.g.parking.put(x.usage.Caller, j)
 	if !ok {
 		j.cancel()
@@ -100,34 +137,36 @@ func (j *job) park(x *exchange, q *question) (rawjson.Value, error) {
 	}
 	return rawjson.Object{
 		{Name: "resultType", Value: rawjson.Quote(protocol.InputRequired)},
-		{Name: "inputRequests", Value: q.requests.JSON()},
+		{Name: "inputRequests", Value: requests.JSON()},
 		{Name: "requestState", Value: rawjson.Quote(state)},
 	}.JSON(), nil
 }
 
 // resume passes on a retry's answers, and asks again for those that it lacks.
 func (j *job) resume(ctx context.Context, x *exchange) (rawjson.Value, error) {
-	q, given := j.asked, x.params.Object("inputResponses")
-	var unanswered rawjson.Object
-	for _, m := range q.requests {
-		if answer := given.Get(m.Name); answer.Kind() == '{' {
-			q.answers = append(q.answers, rawjson.Member{Name: m.Name, Value: answer})
+	given := x.params.Object("inputResponses")
+	var unanswered []openRequest
+	for _, open := range j.open {
+		if answer := given.Get(open.key); answer.Kind() == '{' {
+			open.of.answers = append(open.of.answers, rawjson.Member{Name: open.request.Name, Value: answer})
 		} else {
-			unanswered = append(unanswered, m)
+			unanswered = append(unanswered, open)
 		}
 	}
-	if q.requests = unanswered; len(unanswered) > 0 {
-		return j.park(x, q)
+	if j.open = unanswered; len(unanswered) > 0 {
+		return j.park(x)
 	}
 	j.round.Store(x)
-	close(q.answered)
+	for _, q := range j.asked {
+		close(q.answered)
+	}
 	return j.await(ctx, x)
 }
 
 // Declared implements upstream.Peer.
 func (j *job) Declared() protocol.Declared { return j.first.declared }
 
-// Ask implements upstream.Peer. Questions take turns, a round each.
+// Ask implements upstream.Peer. A question that comes while the job is parked waits for the next round.
 func (j *job) Ask(ctx context.Context, requests rawjson.Object) (rawjson.Object, error) {
 	q := &question{requests: requests, answered: make(chan struct{})}
 	for turn := j.questions; ; turn = nil {

@@ -32,6 +32,7 @@ type session struct {
 	listeners map[*listener]bool
 	standing  *listener // of a legacy client, which hears everything
 	links     links
+	own       ownLibrary
 	listed    *view                  // the tool list that it was last given
 	recorded  map[store.Session]bool // the conversations whose standing cost is on record
 

@@ -56,6 +56,8 @@ type Client struct {
 	ctx    context.Context
 	cancel context.CancelFunc
 
+	resourcesChanged func() // set by KeepResources
+
 	mu    sync.Mutex
 	links map[*Server]*link
 }

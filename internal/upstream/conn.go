@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"scrimp/internal/catalog"
 	"scrimp/internal/config"
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
@@ -43,7 +44,9 @@ type conn struct {
 	ctx       context.Context // ends with the connection; its cause says why
 	stop      context.CancelCauseFunc
 	greeting  atomic.Pointer[greeting]
-	listErr   error // why the connection's first lists did not come
+	listErr   error                           // why the connection's first lists did not come
+	listed    atomic.Bool                     // it has been asked for them
+	kept      atomic.Pointer[catalog.Catalog] // with the resources that are its owner's alone
 
 	mu       sync.Mutex
 	lastID   int

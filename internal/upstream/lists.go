@@ -110,6 +110,7 @@ func (c *conn) firstLists(ctx context.Context, cached bool) error {
 	if c.renewNoticed(false) {
 		go c.followChanges()
 	}
+	c.listed.Store(true)
 	return err
 }
 
@@ -130,7 +131,7 @@ func (c *conn) renew(ctx context.Context, lists []list, notices []string) error 
 			answers[i] <- answer{entries, err}
 		}()
 	}
-	var edits []func(*catalog.Catalog)
+	var edits, kept []func(*catalog.Catalog)
 	for i, l := range lists {
 		a := <-answers[i]
 		if l.key == "tools" {
@@ -140,9 +141,17 @@ func (c *conn) renew(ctx context.Context, lists []list, notices []string) error 
 			a.entries = c.callable(a.entries)
 			defer time.AfterFunc(sideListWait, cancel).Stop()
 		}
-		if a.err == nil {
-			edits = append(edits, func(next *catalog.Catalog) { l.set(next, a.entries) })
+		switch edit := func(next *catalog.Catalog) { l.set(next, a.entries) }; {
+		case a.err != nil:
+		case c.keeps(l):
+			kept = append(kept, edit)
+		default:
+			edits = append(edits, edit)
 		}
+	}
+	if kept != nil {
+		c.keep(kept, slices.Contains(notices, ResourcesChanged))
+		notices = slices.DeleteFunc(slices.Clone(notices), func(notice string) bool { return notice == ResourcesChanged })
 	}
 	g := c.greeting.Load()
 	c.link.server.update(func(next *catalog.Catalog) {

@@ -65,6 +65,13 @@ func refusedByHTTP(err error) bool {
 	return ok && e.status >= 400 && e.status < 500 && e.status != http.StatusUnauthorized && e.status != http.StatusForbidden
 }
 
+// TurnedAway reports whether a server refused a request by its HTTP status alone,
+// as some do for a method that they do not know.
+func TurnedAway(err error) bool {
+	e, ok := errors.AsType[*statusError](err)
+	return ok && (e.status == http.StatusBadRequest || e.status == http.StatusNotFound || e.status == http.StatusMethodNotAllowed)
+}
+
 // neverArrived reports whether a request failed before the server could act on it.
 func neverArrived(err error) bool {
 	if e, ok := errors.AsType[*statusError](err); ok {

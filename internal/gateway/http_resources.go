@@ -1,0 +1,34 @@
+package gateway
+
+import (
+	"slices"
+
+	"scrimp/internal/catalog"
+)
+
+// ownLibrary is a library of resources, and the catalogs that it was made from.
+type ownLibrary struct {
+	*library
+	catalogs []*catalog.Catalog
+}
+
+// shelves returns the resources that a session sees. Over HTTP, those that its
+// own servers have added since they started are for it alone.
+func (s *session) shelves(v *view) *library {
+	shared := v.Searchable()
+	catalogs := slices.Clone(shared)
+	for i, c := range shared {
+		if own := s.client.OwnResources(s.g.pool.Server(c.Server)); own != nil {
+			catalogs[i] = own
+		}
+	}
+	if slices.Equal(catalogs, shared) {
+		return v.library()
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if !slices.Equal(catalogs, s.own.catalogs) {
+		s.own = ownLibrary{newLibrary(catalogs, s.g.only != nil), catalogs}
+	}
+	return s.own.library
+}
