@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 )
 
 // throughCmd is cmd.exe reading a line once: a caret escapes the next character.
@@ -61,5 +62,13 @@ func TestAServerThatCannotStartSaysWhy(t *testing.T) {
 		`{"command":"no-such-program --stdio now"}`: `the rest in "args"`,
 	} {
 		says(t, serverIn(t, t.TempDir(), entry), "echo", want)
+	}
+}
+
+func TestSlowStartsSpaceOutTheNextOnes(t *testing.T) {
+	for starting, want := range map[int]time.Duration{1: time.Second, startsAtOnce: time.Second, startsAtOnce + 1: 4 * time.Second, 1000: 64 * time.Second} {
+		if got := slotHold(starting); got != want {
+			t.Errorf("with %d starting, a slot is held for %v", starting, got)
+		}
 	}
 }

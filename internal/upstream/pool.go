@@ -15,6 +15,7 @@ package upstream
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"scrimp/internal/catalog"
@@ -48,9 +49,10 @@ type Pool struct {
 	byName  map[string]*Server
 	own     *Client
 
-	ctx    context.Context // ends at Close
-	cancel context.CancelFunc
-	starts chan struct{} // a slot for each server that is starting for its list
+	ctx      context.Context // ends at Close
+	cancel   context.CancelFunc
+	starts   chan struct{} // a slot for each server that is starting for its list
+	starting atomic.Int32  // those servers, with the ones whose slot has freed itself
 
 	mu      sync.Mutex
 	closed  bool
@@ -59,7 +61,7 @@ type Pool struct {
 
 // NewPool returns the config's enabled servers. It starts none and reads no file.
 func NewPool(cfg *config.Config, dirs home.Dirs, opts Options) *Pool {
-	p := &Pool{dirs: dirs, opts: opts, byName: map[string]*Server{}, starts: make(chan struct{}, 16)}
+	p := &Pool{dirs: dirs, opts: opts, byName: map[string]*Server{}, starts: make(chan struct{}, startsAtOnce)}
 	p.ctx, p.cancel = context.WithCancel(context.Background())
 	p.own = p.NewClient(Nobody{})
 	for _, entry := range cfg.Servers {
@@ -116,17 +118,30 @@ func (p *Pool) each(progress func(Listing), get func(*Server) (*catalog.Catalog,
 	return listings
 }
 
+// startsAtOnce is how many servers are started for their lists in one go.
+const startsAtOnce = 16
+
 // stagger keeps hundreds of servers from starting in the same instant. A slot
-// frees itself after a second, so that a silent server holds up no other.
-func (p *Pool) stagger(ctx context.Context) (release func()) {
+// frees itself after a while, so that a silent server holds up no other.
+func (p *Pool) stagger(ctx context.Context) (done func()) {
 	select {
 	case p.starts <- struct{}{}:
 	case <-ctx.Done():
 		return func() {}
 	}
-	release = sync.OnceFunc(func() { <-p.starts })
-	time.AfterFunc(time.Second, release)
-	return release
+	release := sync.OnceFunc(func() { <-p.starts })
+	time.AfterFunc(slotHold(int(p.starting.Add(1))), release)
+	return func() {
+		p.starting.Add(-1)
+		release()
+	}
+}
+
+// slotHold is a second, and four times as long for each batch that is still
+// starting. So many are slow only on a swamped machine, where more would make
+// all of them miss their limit.
+func slotHold(starting int) time.Duration {
+	return time.Second << min(2*((starting-1)/startsAtOnce), 6)
 }
 
 // Settle waits, briefly, for the lists that servers have just said are changed.
