@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -161,7 +162,11 @@ func (r *reader) field(v *hujson.Value, key string, field reflect.StructField, i
 		return r.object(v, key, into)
 	}
 	into.SetZero() // a map or a pointer may be shared with the config below
-	if rawjson.Unmarshal(v.Pack(), into.Addr().Interface()) != nil {
+	value := bytes.TrimSpace(v.Pack())
+	if n, err := strconv.ParseFloat(string(value), 64); err == nil { // 1e6 and 500.0 are whole numbers
+		value = strconv.AppendFloat(nil, n, 'f', -1, 64)
+	}
+	if rawjson.Unmarshal(value, into.Addr().Interface()) != nil {
 		return r.fault(v, key, "want "+describe(field.Type))
 	}
 	if enum := field.Tag.Get("enum"); enum != "" && !slices.Contains(strings.Split(enum, ","), into.String()) {

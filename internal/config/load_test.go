@@ -88,6 +88,7 @@ func TestAFaultNamesItsLineAndKey(t *testing.T) {
 	for line, want := range map[string]string{
 		`"defer": "sometimes"`:                     `defer: "sometimes" is not one of: auto, always, never`,
 		`"contextWindow": 0`:                       "contextWindow: want 1 or more",
+		`"contextWindow": 1.5`:                     "contextWindow: want a whole number",
 		`"contextWindow": "big"`:                   "contextWindow: want a whole number",
 		`"maxOutputTokens": -1`:                    "maxOutputTokens: want 0 or more",
 		`"max_output_tokens": 1`:                   `max_output_tokens: unknown key; did you mean "maxOutputTokens"?`,
@@ -152,7 +153,7 @@ func TestTheCapAndBudgetFallBackInOrder(t *testing.T) {
 		cuts               bool
 	}{
 		{``, "", DefaultCap, 100_000, true},
-		{`"contextWindow": 50,`, "900", 900, 25, true},
+		{`"contextWindow": 5.0e1,`, "900", 900, 25, true},
 		{``, "lots", DefaultCap, 100_000, true},
 		{`"maxOutputTokens": 0,`, "900", 0, 100_000, false},
 		{`"maxOutputTokens": 0, "sessionBudget": 5,`, "", 0, 5, true},
