@@ -13,13 +13,14 @@ import (
 
 func claudeCode() *Client {
 	return &Client{
-		Name: "claude-code", Title: "Claude Code", InfoNames: []string{"claude-code"}, ResultLimit: 25_000,
+		Name: "claude-code", Title: "Claude Code", InfoNames: []string{"claude-code"},
+		ResultLimit: 12_500, FilesResults: true, HeedsMarks: true,
 		files: func(r *reading) []File {
 			files := []File{managedFile("mcpServers", claudeManaged(r.Machine), "managed-mcp.json")}
 			for _, project := range claudeProjects(r) {
 				files = append(files, File{Path: claudeState(r.Machine), Key: []string{"projects", project.key, "mcpServers"}, Scope: ScopeLocal, Project: project.dir})
 			}
-			return slices.Concat(files, r.projectFiles("mcpServers", ".mcp.json"), []File{userFile("mcpServers", claudeState(r.Machine))}, pluginFiles(r))
+			return slices.Concat(files, claudeProjectFiles(r), []File{userFile("mcpServers", claudeState(r.Machine))}, pluginFiles(r))
 		},
 		server: func(f *fields) config.Server {
 			s := f.common()
@@ -36,7 +37,11 @@ func claudeCode() *Client {
 		prefix:    func(server string) string { return "mcp__" + LegalName(server) + "__" },
 		settings: func(r *reading) {
 			claudeSwitches(r)
+			claudeLists(r)
 			claudeDeferral(r)
+			r.Elsewhere = slices.DeleteFunc(localProjects(r.document(claudeState(r.Machine))), func(key string) bool {
+				return slices.ContainsFunc(claudeProjects(r), func(p claudeProject) bool { return p.key == key })
+			})
 		},
 		rules:    claudeRules,
 		deferral: Deferral{On: true, Why: "tool search is on by default"},
@@ -51,6 +56,18 @@ func claudeState(m Machine) string {
 
 func claudeManaged(m Machine) string {
 	return m.system("claude-code", "ClaudeCode", "Program Files/ClaudeCode")
+}
+
+// claudeProjectFiles goes on above the project, as Claude Code does, to the top of the disk.
+func claudeProjectFiles(r *reading) []File {
+	const key, name = "mcpServers", ".mcp.json"
+	files := r.projectFiles(key, name)
+	for dir := files[len(files)-1].Project; dir != filepath.Dir(dir); {
+		if dir = filepath.Dir(dir); exists(filepath.Join(dir, name)) {
+			files = append(files, File{Path: filepath.Join(dir, name), Key: []string{key}, Scope: ScopeProject, Project: dir})
+		}
+	}
+	return files
 }
 
 // claudeProject is what the user's own file records of one project folder.
@@ -75,8 +92,12 @@ func claudeProjects(r *reading) []claudeProject {
 // ClaudeProjects lists the folders for which Claude Code keeps servers of the
 // local scope. Reading with one as Machine.Dir finds them.
 func ClaudeProjects(m Machine) []string {
-	var dirs []string
 	state, _ := readDocument(claudeState(m)) // Read reports its faults
+	return localProjects(state)
+}
+
+func localProjects(state rawjson.Object) []string {
+	var dirs []string
 	for _, project := range state.Object("projects") {
 		if len(rawjson.AsObject(project.Value).Object("mcpServers")) > 0 {
 			dirs = append(dirs, project.Name)
@@ -146,17 +167,17 @@ func claudeRules(r *reading) {
 
 func claudeDeferral(r *reading) {
 	const name = "ENABLE_TOOL_SEARCH"
-	value, where := r.env(name), "the environment"
+	value, where, file := r.env(name), "the environment", ""
 	for _, path := range claudeSettings(r, true) {
 		if v := valueAt(r.document(path), "env", name); !rawjson.IsNull(v) {
-			value, where = strings.Trim(string(v), `"`), path
+			value, where, file = strings.Trim(string(v), `"`), path, path
 		}
 	}
 	if value == "" {
 		return
 	}
 	d := &r.Deferral
-	d.Why = name + "=" + value + " in " + where
+	d.Why, d.File = name+" is "+value+" in "+where, file
 	switch mode, percent, _ := strings.Cut(strings.ToLower(value), ":"); mode {
 	case "false", "0", "no", "off":
 		d.On = false

@@ -25,6 +25,12 @@ type Client struct {
 	InfoNames []string
 	// ResultLimit is about the most tokens of one result that it shows the model, or zero if unknown.
 	ResultLimit int
+	// FilesResults says that a larger result goes to a file, of which the model gets a short preview.
+	FilesResults bool
+	// HeedsMarks says that it defers no tool whose _meta has anthropic/alwaysLoad.
+	HeedsMarks bool
+	// OwnModels says that it runs its maker's models, and not Claude.
+	OwnModels bool
 	// NoShell says that its model cannot run commands.
 	NoShell bool
 

@@ -12,7 +12,7 @@ import (
 
 func codex() *Client {
 	return &Client{
-		Name: "codex", Title: "Codex", InfoNames: []string{"codex-mcp-client"}, ResultLimit: 10_000,
+		Name: "codex", Title: "Codex", InfoNames: []string{"codex-mcp-client"}, ResultLimit: 10_000, OwnModels: true,
 		files: func(r *reading) []File {
 			return append(r.projectFiles("mcp_servers", ".codex/config.toml"), userFile("mcp_servers", codexConfig(r.Machine)))
 		},
@@ -20,9 +20,8 @@ func codex() *Client {
 		overlays: true,
 		prefix:   func(server string) string { return "mcp__" + LegalName(server) + "__" },
 		settings: func(r *reading) {
-			trusted := codexTrusts(r)
-			r.approve(func(*Entry) bool { return trusted })
-			codexDeferral(r, trusted)
+			r.approve(func(e *Entry) bool { return codexTrusts(r, e.File) })
+			codexDeferral(r)
 		},
 		rules:    codexRules,
 		deferral: Deferral{On: true, CodeMode: true, Why: "its default model finds tools in code mode"},
@@ -62,23 +61,26 @@ func codexServer(f *fields) config.Server {
 	return s
 }
 
-// codexTrusts goes by the nearest project folder that the user has decided on.
-func codexTrusts(r *reading) bool {
-	decided := r.document(codexConfig(r.Machine)).Object("projects")
-	for _, dir := range r.projects() {
+// codexTrusts goes by the nearest folder of the project, from the file's own up, that the user has decided on.
+func codexTrusts(r *reading, file File) bool {
+	if file.Scope != ScopeProject || r.TrustProject {
+		return true
+	}
+	decided, folders := r.document(codexConfig(r.Machine)).Object("projects"), r.projects()
+	for _, dir := range folders[slices.Index(folders, file.Project):] {
 		for _, m := range decided {
 			if sameFile(m.Name, dir) {
-				return r.TrustProject || rawjson.AsObject(m.Value).Text("trust_level") == "trusted"
+				return rawjson.AsObject(m.Value).Text("trust_level") == "trusted"
 			}
 		}
 	}
-	return r.TrustProject
+	return false
 }
 
 func codexRules(r *reading) {
 	actions := map[string]Action{"approve": Allow, "prompt": Ask}
 	for _, file := range r.weakestFirst() {
-		if file.Scope == ScopeProject && !codexTrusts(r) {
+		if !codexTrusts(r, file) {
 			continue
 		}
 		for _, server := range r.document(file.Path).Object("mcp_servers") {
@@ -98,12 +100,12 @@ func codexRules(r *reading) {
 
 // codexDeferral follows the model: Codex defers only for those that it knows,
 // which it tells by how their names start.
-func codexDeferral(r *reading, trusted bool) {
+func codexDeferral(r *reading) {
 	var model, where string
 	for _, file := range r.weakestFirst() {
 		doc := r.document(file.Path)
 		name := cmp.Or(doc.Object("profiles").Object(doc.Text("profile")).Text("model"), doc.Text("model"))
-		if name != "" && (trusted || file.Scope != ScopeProject) {
+		if name != "" && codexTrusts(r, file) {
 			model, where = name, file.Path
 		}
 	}
@@ -115,6 +117,6 @@ func codexDeferral(r *reading, trusted bool) {
 	case startsWith("gpt-5.5"):
 		r.Deferral = Deferral{On: true, Why: "the model " + model + " has a tool search"}
 	default:
-		r.Deferral = Deferral{Why: "it sends every definition to the model " + model, Fix: "set model to gpt-5.5 or later in " + where}
+		r.Deferral = Deferral{Why: "it has no tool search for the model " + model, Fix: "set model to gpt-5.5 or later in " + where, File: where}
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 func geminiCLI() *Client {
 	return &Client{
-		Name: "gemini-cli", Title: "Gemini CLI", InfoNames: []string{"gemini-cli-mcp-client"}, ResultLimit: 10_000,
+		Name: "gemini-cli", Title: "Gemini CLI", InfoNames: []string{"gemini-cli-mcp-client"}, ResultLimit: 10_000, OwnModels: true,
 		files: func(r *reading) []File {
 			system := cmp.Or(r.env("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), filepath.Join(geminiSystem(r.Machine), "settings.json"))
 			defaults := cmp.Or(r.env("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"), filepath.Join(filepath.Dir(system), "system-defaults.json"))
@@ -43,9 +43,8 @@ func geminiCLI() *Client {
 		}},
 		prefix: func(server string) string { return "mcp_" + LegalName(server) + "_" },
 		settings: func(r *reading) {
-			trusted := geminiTrusts(r)
-			r.approve(func(*Entry) bool { return trusted })
-			geminiSwitches(r, trusted)
+			r.approve(func(e *Entry) bool { return geminiTrusts(r, e.File) })
+			geminiSwitches(r)
 		},
 		rules: geminiRules,
 	}
@@ -57,13 +56,13 @@ func geminiSystem(m Machine) string {
 	return m.system("gemini-cli", "GeminiCli", "ProgramData/gemini-cli")
 }
 
-// geminiTrusts goes by the nearest folder, at any height, that the user has decided on.
-func geminiTrusts(r *reading) bool {
-	if r.TrustProject || r.env("GEMINI_CLI_TRUST_WORKSPACE") == "true" {
+// geminiTrusts goes by the nearest folder, from the file's own to any height, that the user has decided on.
+func geminiTrusts(r *reading, file File) bool {
+	if file.Scope != ScopeProject || r.TrustProject || r.env("GEMINI_CLI_TRUST_WORKSPACE") == "true" {
 		return true
 	}
 	decided := r.document(cmp.Or(r.env("GEMINI_CLI_TRUSTED_FOLDERS_PATH"), filepath.Join(geminiHome(r.Machine), "trustedFolders.json")))
-	for dir, below := r.Dir, ""; dir != below; dir, below = filepath.Dir(dir), dir {
+	for dir, below := file.Project, ""; dir != below; dir, below = filepath.Dir(dir), dir {
 		if i := slices.IndexFunc(decided, func(m rawjson.Member) bool { return sameFile(m.Name, dir) }); i >= 0 {
 			return strings.HasPrefix(decided.Text(decided[i].Name), "TRUST_")
 		}
@@ -76,9 +75,9 @@ func geminiTrusts(r *reading) bool {
 	return false
 }
 
-func geminiSwitches(r *reading, trusted bool) {
+func geminiSwitches(r *reading) {
 	for _, file := range r.Files {
-		if file.Scope == ScopeProject && !trusted {
+		if !geminiTrusts(r, file) {
 			continue
 		}
 		doc := r.document(file.Path)

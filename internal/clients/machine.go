@@ -23,16 +23,22 @@ type Machine struct {
 }
 
 // ThisMachine describes the running user. SCRIMP_SYSTEM_ROOT sets SystemRoot.
+//
+// Beside an error it returns a machine on which the missing folder holds
+// nothing, so that no file of the working folder passes for the user's.
 func ThisMachine() (Machine, error) {
-	home, err := os.UserHomeDir()
-	if err != nil {
-		return Machine{}, errors.New("there is no home folder to find clients in: set HOME")
-	}
+	m := Machine{OS: runtime.GOOS, Home: os.DevNull, Dir: os.DevNull, SystemRoot: os.Getenv("SCRIMP_SYSTEM_ROOT"), Getenv: os.Getenv}
 	dir, err := os.Getwd()
 	if err != nil {
-		return Machine{}, fmt.Errorf("the working folder is gone: %w", err)
+		return m, fmt.Errorf("the working folder is gone: %w", err)
 	}
-	return Machine{OS: runtime.GOOS, Home: home, Dir: dir, SystemRoot: os.Getenv("SCRIMP_SYSTEM_ROOT"), Getenv: os.Getenv}, nil
+	m.Dir = dir
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return m, errors.New("there is no home folder to find clients in: set HOME")
+	}
+	m.Home = home
+	return m, nil
 }
 
 func (m Machine) env(name string) string {

@@ -12,7 +12,7 @@ import (
 
 func openCode() *Client {
 	return &Client{
-		Name: "opencode", Title: "OpenCode", InfoNames: []string{"opencode"},
+		Name: "opencode", Title: "OpenCode", InfoNames: []string{"opencode"}, ResultLimit: 12_500,
 		files: func(r *reading) []File {
 			managed, user := r.system("opencode", "opencode", "ProgramData/opencode"), filepath.Join(r.xdgConfig(), "opencode")
 			files := []File{managedFile("mcp", managed, "opencode.jsonc"), managedFile("mcp", managed, "opencode.json")}

@@ -32,7 +32,7 @@ func (c *Client) Read(m Machine) *Setup {
 
 func (c *Client) newReading(m Machine) *reading {
 	r := &reading{Machine: m, Setup: &Setup{Client: c, Deferral: c.deferral}, documents: map[string]rawjson.Object{}}
-	r.Deferral.Why = cmp.Or(r.Deferral.Why, "it sends every definition")
+	r.Deferral.Why = cmp.Or(r.Deferral.Why, "it has no tool search")
 	if c.variables.pattern != "" {
 		r.pattern = regexp.MustCompile(c.variables.pattern)
 	}
@@ -134,7 +134,9 @@ func (e *Entry) translate(rewrite func(Variable) string) {
 	f := &fields{Object: e.effective, entry: e, rewrite: rewrite}
 	e.Variables, e.Ask = nil, nil
 	s := r.Client.server(f)
-	s.Name = e.serverName()
+	if s.Name = e.serverName(); e.File.plugin == nil { // whose name depends on the file that enables it
+		s.File = e.File.Path
+	}
 	if s.Disabled {
 		e.Off = cmp.Or(e.Off, "disabled")
 	}

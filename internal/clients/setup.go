@@ -19,6 +19,8 @@ type Setup struct {
 	Rules    []Rule
 	Hooks    []Hook
 	Deferral Deferral
+	// Elsewhere are the other folders for which the user's file keeps servers.
+	Elsewhere []string
 	// Problems are the files that could not be read.
 	Problems []*config.Error
 }
@@ -123,6 +125,8 @@ type Deferral struct {
 	Why string
 	// Fix says how to turn it on, where the client can defer and does not.
 	Fix string
+	// File is the one that Why or Fix names, if any.
+	File string
 }
 
 // Defers reports whether definitions of that size are deferred.

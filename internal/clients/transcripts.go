@@ -127,7 +127,8 @@ func (r *transcriptReader) nextLine() ([]byte, error) {
 // mayMatter spares most lines from being parsed.
 func (r *transcriptReader) mayMatter(line []byte) bool {
 	has := func(text string) bool { return bytes.Contains(line, []byte(text)) }
-	return !r.replied && has(`"assistant"`) || len(r.pending) > 0 && has(`tool_result"`) || has(`mcp__`)
+	return !r.replied && has(`"assistant"`) || len(r.pending) > 0 && has(`tool_result"`) || has(`mcp__`) ||
+		r.Offered == nil && has(`deferred_tools_delta`)
 }
 
 func (r *transcriptReader) readLine(line rawjson.Object) {
@@ -146,6 +147,9 @@ func (r *transcriptReader) readLine(line rawjson.Object) {
 		}
 	case "attachment":
 		if attachment := line.Object("attachment"); attachment.Text("type") == "deferred_tools_delta" {
+			if r.Offered == nil {
+				r.Offered = []string{}
+			}
 			for _, name := range stringsAt(attachment, "addedNames") {
 				r.offer(name)
 			}
