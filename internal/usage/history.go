@@ -8,6 +8,7 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"scrimp/internal/clients"
@@ -122,13 +123,13 @@ func (h *History) Of(client *clients.Client, servers []Server) []*Use {
 				use.ShellCalls += callsOf(s, server.Name)
 			case client == nil || slices.Contains(client.InfoNames, key.Client):
 				counted[s.ID] = true
-				use.add(s, server.Name)
+				use.add(s, server.Name, "")
 			}
 		}
-		name := clients.LegalName(server.Name)
+		name, spill := inTranscript(server.Name)
 		for _, s := range transcripts {
 			if !counted[s.ID] && (names(s, name) || s.Offered == nil && within(s.Dir, server.Project)) {
-				use.add(s, name)
+				use.add(s, name, spill)
 			}
 		}
 		uses[i] = use
@@ -136,24 +137,33 @@ func (h *History) Of(client *clients.Client, servers []Server) []*Use {
 	return uses
 }
 
-func (u *Use) add(s *clients.Transcript, server string) {
+// inTranscript returns a server's name as transcripts have it. They split
+// mcp__SERVER__TOOL at the first two underscores, so the rest of a name that
+// holds such a pair spills over to the start of each tool's.
+func inTranscript(server string) (name, spill string) {
+	name, spill, _ = strings.Cut(clients.LegalName(server)+"__", "__")
+	return name, spill
+}
+
+func (u *Use) add(s *clients.Transcript, server, spill string) {
 	u.Sessions++
 	for _, c := range s.Calls {
-		if c.Server == server {
-			tool := u.Tool(c.Tool)
-			u.Tools[clients.LegalName(c.Tool)] = ToolUse{tool.Calls + c.Count, tool.Sessions + 1}
+		if name, ok := strings.CutPrefix(c.Tool, spill); ok && c.Server == server {
+			tool := u.Tool(name)
+			u.Tools[clients.LegalName(name)] = ToolUse{tool.Calls + c.Count, tool.Sessions + 1}
 			u.Calls += c.Count
 		}
 	}
 	for _, result := range s.Large {
-		if result.Server == server {
+		if name, ok := strings.CutPrefix(result.Tool, spill); ok && result.Server == server {
+			result.Tool = name
 			u.Large = append(u.Large, result)
 		}
 	}
 }
 
 func (h *History) inTranscripts(server Server) bool {
-	name := clients.LegalName(server.Name)
+	name, _ := inTranscript(server.Name)
 	return slices.ContainsFunc(h.transcripts, func(s *clients.Transcript) bool { return names(s, name) })
 }
 

@@ -18,6 +18,8 @@ const (
 	DeferredToolTokens = 10
 	// RequestTokens is what the model writes to make one more call.
 	RequestTokens = 30
+	// previewTokens is what the model sees of a result that its client puts in a file.
+	previewTokens = 550
 )
 
 // Cause is why tokens were saved or spent.
@@ -57,8 +59,8 @@ type Stats struct {
 	Sessions int     `json:"sessions"`
 	Calls    int     `json:"calls"`
 	Total    Balance `json:"total"`
-	// NetIfListed and NetIfDeferred are Total.Net had every client sent all
-	// definitions, and had every client deferred them itself.
+	// NetIfListed is Total.Net had every client sent all definitions and whole
+	// results, and NetIfDeferred had every client deferred definitions itself.
 	NetIfListed   int `json:"netIfListed"`
 	NetIfDeferred int `json:"netIfDeferred"`
 	// ShellCalls count for nothing, since what a pipe passed on is not known.
@@ -74,7 +76,7 @@ const ownLine = "(scrimp)"
 // Tally draws up the stats since a time. Setups say how each client is
 // configured; a session of any other is taken to send everything.
 func Tally(ctx context.Context, record Record, since time.Time, cfg *config.Config, setups []*clients.Setup) (*Stats, error) {
-	t := &tally{cfg: cfg, setups: map[string]*clients.Setup{}, days: lines{}, servers: lines{}, causes: lines{}}
+	t := &tally{cfg: cfg, setups: map[string]*clients.Setup{}, filed: map[source]bool{}, days: lines{}, servers: lines{}, causes: lines{}}
 	for _, setup := range setups {
 		for _, name := range setup.Client.InfoNames {
 			t.setups[name] = setup
@@ -98,7 +100,7 @@ func Tally(ctx context.Context, record Record, since time.Time, cfg *config.Conf
 		}
 		return nil
 	})
-	t.NetIfListed, t.NetIfDeferred = t.Total.Net, t.Total.Net
+	t.NetIfDeferred = t.Total.Net
 	for session, uses := range lists {
 		t.addLists(session, uses)
 	}
@@ -123,6 +125,13 @@ type tally struct {
 	cfg                   *config.Config
 	setups                map[string]*clients.Setup // by clientInfo.name
 	days, servers, causes lines
+	// filed marks the tools whose last result the client alone would have put in a file.
+	filed map[source]bool
+}
+
+type source struct {
+	session      store.Session
+	server, tool string
 }
 
 func (t *tally) add(u store.Use, cause Cause, without, with int) {
@@ -133,28 +142,49 @@ func (t *tally) add(u store.Use, cause Cause, without, with int) {
 }
 
 func (t *tally) addUse(u store.Use) {
-	// The client would have cut a result at its own limit, and does so still.
-	produced, sent := u.Produced, u.Sent
-	if setup := t.setups[u.Session.Client]; setup != nil && setup.Client.ResultLimit > 0 {
-		produced, sent = min(produced, setup.Client.ResultLimit), min(sent, setup.Client.ResultLimit)
-	}
 	if u.Kind == store.KindCall {
 		t.Calls++
 	}
+	cause, without, with := CauseResults, u.Produced, u.Sent
 	switch {
 	case u.Kind == store.KindSearch:
-		t.add(u, CauseSearches, 0, sent+RequestTokens)
+		cause, without, with = CauseSearches, 0, u.Sent+RequestTokens
 	case u.Kind == store.KindPage:
-		t.add(u, CausePages, 0, sent+RequestTokens)
+		cause, without, with = CausePages, 0, u.Sent+RequestTokens
 	case u.Kind == store.KindScript:
-		t.add(u, CauseScripts, 0, sent+RequestTokens)
+		cause, without, with = CauseScripts, 0, u.Sent+RequestTokens
 	case u.Route == store.RouteScript:
-		t.add(u, CauseScripts, produced, 0)
+		cause, with = CauseScripts, 0
 	case u.Outcome == store.OutcomeInvalid || u.Outcome == store.OutcomeDenied:
-		t.add(u, CauseRetries, 0, sent+RequestTokens)
-	default:
-		t.add(u, CauseResults, produced, sent)
+		cause, without, with = CauseRetries, 0, u.Sent+RequestTokens
 	}
+	t.NetIfListed += without - with
+	if setup := t.setups[u.Session.Client]; setup != nil && setup.Client.ResultLimit > 0 {
+		without, with = t.withinLimit(setup.Client, u, cause, without, with)
+	}
+	t.add(u, cause, without, with)
+}
+
+// withinLimit allows for the client's own limit on a result. Where it would have
+// put the result in a file, the model is taken to read as much of that file as
+// it reads of scrimp's pages, so the cap saves nothing.
+func (t *tally) withinLimit(client *clients.Client, u store.Use, cause Cause, without, with int) (int, int) {
+	from := source{u.Session, u.Server, u.Tool}
+	files := client.FilesResults && without > client.ResultLimit
+	if cause == CauseResults && client.FilesResults {
+		t.filed[from] = files
+	}
+	switch {
+	case cause == CausePages && t.filed[from]:
+		return u.Sent, with
+	case cause == CauseScripts && files:
+		return previewTokens, with
+	case files && with > client.ResultLimit:
+		return previewTokens, previewTokens
+	case files:
+		return with, with
+	}
+	return min(without, client.ResultLimit), min(with, client.ResultLimit)
 }
 
 // addLists counts a session's definitions once, as the context holds them once.

@@ -15,7 +15,7 @@ func (s *Stats) WriteText(w io.Writer) error {
 	if s.Sessions == 0 {
 		out.WriteString("No session has gone through scrimp yet. `scrimp install` puts it in front of your servers.\n")
 	} else {
-		fmt.Fprintf(&out, "In %s and %s: %s, against what your clients would have spent alone.\n",
+		fmt.Fprintf(&out, "In %s and %s: %s,\nagainst what your clients would have spent alone.\n",
 			safetext.Count(s.Sessions, "session"), safetext.Count(s.Calls, "call"), verdict(s.Total.Net))
 		for _, by := range []struct {
 			heading string
@@ -27,7 +27,7 @@ func (s *Stats) WriteText(w io.Writer) error {
 			}
 			out.WriteString("\n" + rows.String())
 		}
-		fmt.Fprintf(&out, "\nAgainst a client that sends every definition: %s.\nAgainst one that defers them itself: %s.\n", verdict(s.NetIfListed), verdict(s.NetIfDeferred))
+		fmt.Fprintf(&out, "\nAgainst a client that sends everything whole: %s.\nAgainst one that defers definitions itself: %s.\n", verdict(s.NetIfListed), verdict(s.NetIfDeferred))
 		out.WriteString("These are estimates in o200k tokens. Each counts once, as it enters the context.\n")
 	}
 	if s.ShellCalls > 0 {
