@@ -10,13 +10,11 @@ import (
 
 // Estimates, in o200k tokens, of what is not counted one by one.
 const (
-	// clientSearchTokens is a deferring client's own search tool and its notice.
-	clientSearchTokens = 400
 	// usualSearchTokens is a reply of scrimp's search, until the record has some.
 	usualSearchTokens = 400
 	// blurbTokens is a deferred server's few words in the search tool's description.
 	blurbTokens = 12
-	// usualToolsLoaded is how many of a client's tools a session calls, until use is known.
+	// usualToolsNeeded is how many of a client's tools a session calls, until use is known.
 	usualToolsNeeded = 4
 )
 

@@ -1,8 +1,6 @@
 package audit
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 	"unicode"
@@ -26,6 +24,8 @@ const (
 const (
 	rarestWords   = 4
 	maxCandidates = 32
+	// maxMatched is how many of a rival's tools are searched for a match.
+	maxMatched = 256
 )
 
 // profile is a tool as sorted sets of words.
@@ -33,22 +33,19 @@ type profile struct {
 	server                        *Server
 	tool                          *catalog.Tool
 	name, description, parameters []string
+	// subjects are the words of its own name and its server's that the description uses.
+	subjects []string
 }
 
 // twin is a tool that repeats an earlier one.
 type twin struct{ copy, original *profile }
 
 // twins returns each tool that nearly repeats one that comes before it.
-func twins(servers []*Server) []twin {
-	var profiles []*profile
+func twins(profiles []*profile) []twin {
 	frequency := map[string]int{}
-	for _, s := range servers {
-		for _, t := range s.catalog.Tools {
-			p := profileOf(s, t)
-			profiles = append(profiles, p)
-			for _, word := range p.description {
-				frequency[word]++
-			}
+	for _, p := range profiles {
+		for _, word := range p.description {
+			frequency[word]++
 		}
 	}
 	var found []twin
@@ -70,14 +67,73 @@ func twins(servers []*Server) []twin {
 	return found
 }
 
-func profileOf(s *Server, t *catalog.Tool) *profile {
-	var parameters []string
-	for _, m := range rawjson.AsObject(t.InputSchema).Object("properties") {
-		parameters = append(parameters, m.Name)
+// rivals finds servers for one product that different authors wrote, so that no
+// text is shared: one's name holds the other's, and most of its tools have
+// a match there. It returns those matches, for each server that has a rival before it.
+func rivals(servers [][]*profile) [][]twin {
+	servers = slices.DeleteFunc(slices.Clone(servers), func(tools []*profile) bool { return len(tools) < 2 })
+	names := make([][]string, len(servers))
+	for i, tools := range servers {
+		names[i] = slices.DeleteFunc(words(tools[0].server.Name), func(word string) bool { return word == "mcp" || word == "server" })
 	}
+	var found [][]twin
+	for i, tools := range servers {
+		for j, others := range servers[:i] {
+			if !covers(names[i], names[j]) && !covers(names[j], names[i]) {
+				continue
+			}
+			if matched := matches(tools, others); 2*len(matched) > len(tools) {
+				found = append(found, matched)
+				break
+			}
+		}
+	}
+	return found
+}
+
+// matches pairs tools with the first of the others that speaks of all that their names do.
+func matches(tools, others []*profile) []twin {
+	var matched []twin
+	for _, p := range tools {
+		things := slices.DeleteFunc(slices.Clone(p.name), func(word string) bool { return len(word) < 4 || word == "list" })
+		if i := slices.IndexFunc(others[:min(len(others), maxMatched)], func(other *profile) bool { return covers(other.description, things) }); i >= 0 {
+			matched = append(matched, twin{p, others[i]})
+		}
+	}
+	return matched
+}
+
+// covers reports whether a set has all of some words, and there are any.
+func covers(set, some []string) bool {
+	return len(some) > 0 && !slices.ContainsFunc(some, func(word string) bool { return !has(set, word) })
+}
+
+func profilesOf(s *Server) []*profile {
 	own := words(s.Name)
-	name := slices.DeleteFunc(words(t.Name), func(word string) bool { return slices.Contains(own, word) })
-	return &profile{s, t, name, words(t.Description), words(strings.Join(parameters, " "))}
+	var profiles []*profile
+	for _, t := range s.catalog.Tools {
+		var parameters []string
+		for _, m := range rawjson.AsObject(t.InputSchema).Object("properties") {
+			parameters = append(parameters, m.Name)
+		}
+		name, description := slices.DeleteFunc(words(t.Name), func(word string) bool { return has(own, word) }), words(t.Description)
+		subjects := slices.DeleteFunc(slices.Concat(name, own), func(word string) bool { return !has(description, word) })
+		profiles = append(profiles, &profile{s, t, name, description, words(strings.Join(parameters, " ")), subjects})
+	}
+	return profiles
+}
+
+// differsFrom reports whether a tool is about something that the other never
+// mentions, or changes things in a way that the other does not. Tools written
+// from one template share all their other words.
+func (p *profile) differsFrom(other *profile) bool {
+	return slices.ContainsFunc([]string{"create", "update", "delete"}, func(act string) bool { return has(p.name, act) && !has(other.name, act) }) ||
+		slices.ContainsFunc(p.subjects, func(word string) bool { return !has(other.description, word) && !has(other.name, word) })
+}
+
+func has(set []string, word string) bool {
+	_, found := slices.BinarySearch(set, word)
+	return found
 }
 
 func (p *profile) firstAlike(index map[string][]*profile, keys []string) *profile {
@@ -93,7 +149,8 @@ func (p *profile) firstAlike(index map[string][]*profile, keys []string) *profil
 				least = alikeWithSameName
 			}
 			telling := least == alikeWithSameName || len(p.description) >= leastWords
-			if telling && overlap(p.parameters, other.parameters) >= least && overlap(p.description, other.description) >= least {
+			if telling && overlap(p.parameters, other.parameters) >= least && overlap(p.description, other.description) >= least &&
+				!p.differsFrom(other) && !other.differsFrom(p) {
 				return other
 			}
 		}
@@ -107,42 +164,4 @@ func narrows(name, other []string) bool {
 	more := slices.DeleteFunc(slices.Clone(name), func(word string) bool { return slices.Contains(other, word) })
 	return len(more) == 1 && len(name) == len(other)+1 && !strings.ContainsFunc(more[0], unicode.IsDigit) &&
 		!slices.Contains([]string{"new", "old", "legacy"}, more[0])
-}
-
-// words returns the sorted set of a text's words, in lower case. A capital after a small letter starts one.
-func words(text string) []string {
-	set := map[string]bool{}
-	start, previous := 0, ' '
-	for i, r := range text + " " {
-		inWord := unicode.IsLetter(r) || unicode.IsDigit(r)
-		if !inWord || unicode.IsUpper(r) && unicode.IsLower(previous) {
-			if i > start {
-				set[strings.ToLower(text[start:i])] = true
-			}
-			if start = i; !inWord {
-				start += len(string(r))
-			}
-		}
-		previous = r
-	}
-	return slices.Sorted(maps.Keys(set))
-}
-
-// overlap is the Jaccard index of two sorted sets. Two empty ones are the same.
-func overlap(a, b []string) float64 {
-	both, all := 0, len(a)+len(b)
-	for len(a) > 0 && len(b) > 0 {
-		switch cmp.Compare(a[0], b[0]) {
-		case -1:
-			a = a[1:]
-		case 1:
-			b = b[1:]
-		default:
-			both, a, b = both+1, a[1:], b[1:]
-		}
-	}
-	if all == 0 {
-		return 1
-	}
-	return float64(both) / float64(all-both)
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"scrimp/internal/catalog"
 	"scrimp/internal/config"
@@ -71,7 +72,7 @@ func (r *Report) fetch(ctx context.Context, o Options) {
 }
 
 func (s *Server) setError(err error) {
-	s.Status, s.Error = Failed, err.Error()
+	s.Status, s.Error = Failed, strings.TrimPrefix(err.Error(), "server "+s.Name+": ")
 	if errors.As(err, new(*login.NeededError)) {
 		s.Status = NeedsLogin
 	}

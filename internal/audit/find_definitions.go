@@ -36,36 +36,41 @@ func (c *Client) findSlim() {
 	}
 	work.Wait()
 
-	if f, all := c.sum(KindBloat, trims); all.saves > 0 {
-		f.Summary = fmt.Sprintf("The text of %s could be %s tokens shorter, most of all in %s.",
-			safetext.Count(len(f.Tools), "tool"), safetext.Number(all.tokens), few(f.Tools[:min(len(f.Tools), 3)], 3))
-		f.Fix = `Set "trim": true for ` + few(f.Servers, 3) + "; `scrimp slim` shows the change."
+	if f, all := sum(KindBloat, trims); all.saves > 0 {
+		f.Summary = fmt.Sprintf("Descriptions on %s could be %s shorter. The wordiest: %s.",
+			safetext.Count(len(f.Servers), "server"), safetext.Count(all.tokens, "token"), few(f.Tools[:min(len(f.Tools), 3)], 3))
+		f.Fix = capital(c.setting(`"trim": true`, f.Servers...)) + "."
 		if c.Style == wrap.InPlace && !c.Installed {
-			f.Fix = "`scrimp install --client " + c.Name + "` trims them; `scrimp slim` shows the change."
+			f.Fix = "`scrimp install --client " + c.Name + "` trims them."
 		}
+		f.Fix += preview
 		c.report(all.saves, f)
 	}
-	if f, all := c.sum(KindCRUD, merges); all.saves > 0 {
-		f.Summary = fmt.Sprintf("%s in families of create, read, update, delete and the like could merge into %s, %s tokens smaller. The largest family is %s.",
-			safetext.Count(len(f.Tools), "tool"), safetext.Number(len(slices.Concat(merges...))), safetext.Number(all.tokens), few(all.tools, 3))
-		f.Fix = `Behind scrimp's gateway, set "merge": "safe" for ` + few(f.Servers, 3) + "; `scrimp slim` shows the change."
+	if f, all := sum(KindCRUD, merges); all.saves > 0 {
+		f.Summary = fmt.Sprintf("%d tools come in families (create, get, update and the like) and could merge into %d, with %s less. The heaviest family: %s.",
+			len(f.Tools), len(slices.Concat(merges...)), safetext.Count(all.tokens, "token"), few(all.tools, 2))
+		f.Fix = capital(c.setting(`"merge": "safe"`, f.Servers...)) + "." + preview
 		c.report(all.saves, f)
 	}
 }
 
-// sum makes one finding of all servers' shrinkages, the largest first. The
-// total that it also returns has the tools of the largest.
-func (c *Client) sum(kind Kind, byServer [][]shrinkage) (Finding, shrinkage) {
+const preview = " `scrimp slim` shows the change."
+
+// sum makes one finding of all servers' shrinkages, with the tools and the servers
+// that shrink most first. The total that it also returns has the largest one's tools.
+func sum(kind Kind, byServer [][]shrinkage) (Finding, shrinkage) {
 	f, total := Finding{Kind: kind}, shrinkage{}
+	shrinks := map[string]int{}
 	for i, one := range slices.SortedStableFunc(slices.Values(slices.Concat(byServer...)), func(a, b shrinkage) int { return b.tokens - a.tokens }) {
-		if !slices.Contains(f.Servers, one.server) {
+		if shrinks[one.server] == 0 {
 			f.Servers = append(f.Servers, one.server)
 		}
-		if i == 0 {
+		if shrinks[one.server] += one.tokens; i == 0 {
 			total.tools = one.tools
 		}
 		f.Tools, total.tokens, total.saves = append(f.Tools, one.tools...), total.tokens+one.tokens, total.saves+one.saves
 	}
+	slices.SortStableFunc(f.Servers, func(a, b string) int { return shrinks[b] - shrinks[a] })
 	return f, total
 }
 
@@ -123,37 +128,4 @@ func (c *Client) merges(s *Server) []shrinkage {
 		}
 	}
 	return all
-}
-
-func (c *Client) findDuplicates() {
-	// Of two alike, the one that is used more stays, and else the larger.
-	servers := slices.SortedStableFunc(slices.Values(c.measured()), func(a, b *Server) int { return b.Use.Calls - a.Use.Calls })
-	type pair struct{ copy, original *Server }
-	var pairs []pair
-	byPair := map[pair][]twin{}
-	for _, t := range twins(servers) {
-		p := pair{t.copy.server, t.original.server}
-		if byPair[p] = append(byPair[p], t); len(byPair[p]) == 1 {
-			pairs = append(pairs, p)
-		}
-	}
-	for _, p := range pairs {
-		f := Finding{Kind: KindDuplicateTools, Servers: slices.Compact([]string{p.copy.Name, p.original.Name})}
-		var saves float64
-		var examples []string
-		for _, t := range byPair[p] {
-			saves += float64(c.standing(t.copy.tool, p.copy.placements[t.copy.tool]))
-			f.Tools, examples = append(f.Tools, t.copy.tool.ID()), append(examples, t.copy.tool.ID()+" repeats "+t.original.tool.ID())
-		}
-		f.Summary, f.Fix = few(examples, 2)+".", "Disable one of each pair: in the client, or with \"deny\" in scrimp's config."
-		if p.copy != p.original && 2*len(f.Tools) > p.copy.Tools {
-			f.Kind, f.Fix = KindDuplicateServers, "Keep one of the two servers, or disable the tools that repeat."
-			f.Summary = fmt.Sprintf("%s is nearly a copy of %s: %d of its %s are there too.", p.copy.Name, p.original.Name, len(f.Tools), safetext.Count(p.copy.Tools, "tool"))
-		} else if !slices.ContainsFunc(byPair[p], func(t twin) bool { return len(t.copy.description) >= leastWords }) {
-			continue // different products have a few plain tools in common
-		}
-		if saves > 0 {
-			c.report(saves, f)
-		}
-	}
 }

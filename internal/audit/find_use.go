@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"scrimp/internal/catalog"
@@ -16,6 +17,9 @@ const (
 	rareCalls = 1
 	hotCalls  = 6
 )
+
+// maxNamed is how many unused servers a summary names.
+const maxNamed = 12
 
 // capOf returns the cap that scrimp puts on a server's results, or would.
 func (c *Client) capOf(s *Server) int {
@@ -41,11 +45,15 @@ func (c *Client) findLargeResults(s *Server) {
 	if count == 0 {
 		return
 	}
+	slices.Sort(f.Tools)
 	f.Summary = fmt.Sprintf("%s of %s passed %s tokens in %s; the largest had about %s.", safetext.Count(count, "result"), few(f.Tools, 3),
 		safetext.Number(limit), safetext.Count(s.Use.Sessions, "session"), safetext.Number(largest))
+	if over == 0 {
+		f.Summary += " The client showed the model only a preview."
+	}
 	switch {
 	case s.Via != "":
-		f.Fix = `Keep a cap on it: check "maxOutputTokens".`
+		f.Fix = "scrimp fronts it now, and caps its results unless `\"maxOutputTokens\"` is 0."
 	case c.client == nil:
 		f.Fix = "`scrimp serve` caps each result, and keeps the rest to page or filter."
 	default:
@@ -56,24 +64,54 @@ func (c *Client) findLargeResults(s *Server) {
 
 func (s *Server) rare() bool { return s.Use.PerSession(s.Use.Calls) <= rareCalls }
 
-func (c *Client) findRareUse(s *Server) {
-	if s.Use.Sessions == 0 || !s.rare() || s.config.Load == config.LoadCLI || s.Tools == 0 {
+// idle reports whether a server that could be dropped from the context has sessions on record.
+func (s *Server) idle() bool {
+	return s.Use.Sessions > 0 && s.rare() && s.config.Load != config.LoadCLI && s.Tools > 0
+}
+
+func (s *Server) unused() bool { return s.Use.Calls+s.Use.ShellCalls == 0 }
+
+// findUnused makes one finding of all the servers that were never called, since their costs do add up.
+func (c *Client) findUnused() {
+	f := Finding{Kind: KindUnused}
+	var saves float64
+	var programs []string
+	fewest, most := math.MaxInt, 0
+	for _, s := range c.measured() {
+		if !s.idle() || !s.unused() {
+			continue
+		}
+		f.Servers, saves = append(f.Servers, s.Name), saves+c.cost(s)
+		fewest, most = min(fewest, s.Use.Sessions), max(most, s.Use.Sessions)
+		if name := program(s); name != "" && c.hasShell() {
+			programs = append(programs, "`"+name+"` for "+s.Name)
+		}
+	}
+	if f.Servers == nil {
 		return
 	}
-	f := Finding{Kind: KindUnused, Servers: []string{s.Name}, Summary: s.Name + " was " + s.evidence() + ".", Fix: "Disable it until you need it."}
-	saves := c.cost(s)
-	if s.Use.Calls+s.Use.ShellCalls > 0 {
-		if !c.hasShell() {
-			return
-		}
-		f.Kind, f.Fix = KindShell, "Leave it to the shell: "+c.setting(s, `"load": "cli"`)+"."
-		if name := program(s); name != "" {
-			f.Fix = "Disable it, and let the model run `" + name + "`. Or " + c.setting(s, `"load": "cli"`) + "."
-		} else {
-			saves -= c.toolsCostAs(s, hidden)
-		}
-	} else if name := program(s); name != "" && c.hasShell() {
-		f.Fix = "Disable it. When you need it, `" + name + "` does the job from the shell."
+	sessions := safetext.Count(most, "session")
+	if fewest < most {
+		sessions = safetext.Number(fewest) + " to " + sessions
+	}
+	f.Summary = "Never used in " + sessions + ": " + few(f.Servers, maxNamed) + "."
+	f.Fix = "Disable what you do not need."
+	if programs != nil {
+		f.Fix += " From the shell, the model can still run " + few(programs, maxNamed) + "."
+	}
+	c.report(saves, f)
+}
+
+func (c *Client) findRareUse(s *Server) {
+	if !s.idle() || s.unused() || !c.hasShell() {
+		return
+	}
+	f := Finding{Kind: KindShell, Servers: []string{s.Name}, Summary: s.Name + " belongs in the shell: it was " + s.evidence() + "."}
+	saves, tier := c.cost(s), c.setting(`"load": "cli"`, s.Name)+"."
+	if name := program(s); name != "" {
+		f.Fix = "Disable it, and let the model run `" + name + "`. Or " + tier
+	} else {
+		f.Fix, saves = capital(tier), saves-c.toolsCostAs(s, hidden)
 	}
 	c.report(saves, f)
 }
@@ -101,12 +139,15 @@ func (s *Server) hotTools() []*catalog.Tool {
 
 func (c *Client) findHotTools(s *Server) {
 	for _, t := range s.hotTools() {
-		if s.eager(t) || s.pinned(t) || s.alwaysLoad() {
+		if s.eager(t) || s.pinned(t) || s.alwaysLoad() || c.Defers && !c.heedsMarks() {
 			continue
 		}
 		f := Finding{Kind: KindEager, Servers: []string{s.Name}, Tools: []string{t.ID()},
-			Summary: fmt.Sprintf("%s is called %.1f times a session. If it is deferred, each session must look it up first.", t.ID(), s.Use.PerSession(s.Use.Tool(t.Name).Calls)),
-			Fix:     "Make it eager: " + c.setting(s, fmt.Sprintf(`"eagerTools": [%q]`, t.Name)) + "."}
+			Summary: fmt.Sprintf("%s is called %.1f times a session. Where it is deferred, each session must look it up first.", t.ID(), s.Use.PerSession(s.Use.Tool(t.Name).Calls)),
+			Fix:     "Make it eager: " + c.setting(fmt.Sprintf(`"eagerTools": [%q]`, t.Name), s.Name) + "."}
+		if c.Name == "claude-code" && s.front == nil {
+			f.Fix += " Or load the whole server, with `\"alwaysLoad\": true` in its entry."
+		}
 		c.report(c.toolCost(s, t, s.placements[t])-c.toolCost(s, t, listed), f)
 	}
 }

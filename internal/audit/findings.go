@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -28,6 +29,16 @@ const (
 	KindEager            Kind = "eager-tool"
 )
 
+// title says in a few words what a finding of this kind is about.
+func (k Kind) title() string {
+	return map[Kind]string{
+		KindDeferral: "tools that could be deferred", KindCRUD: "families of tools that could merge", KindBloat: "wordy descriptions",
+		KindDuplicateTools: "tools that are nearly the same", KindDuplicateServers: "servers that are nearly the same",
+		KindLargeResults: "results that pass the cap", KindUnused: "servers that are never used",
+		KindShell: "a server that belongs in the shell", KindEager: "a tool that should be eager",
+	}[k]
+}
+
 // Finding is one thing worth changing.
 type Finding struct {
 	Kind Kind `json:"kind"`
@@ -44,6 +55,7 @@ func (c *Client) find() {
 	c.findDeferral()
 	c.findSlim()
 	c.findDuplicates()
+	c.findUnused()
 	for _, s := range c.measured() {
 		c.findLargeResults(s)
 		c.findRareUse(s)
@@ -66,7 +78,7 @@ func (c *Client) findDeferral() {
 		c.findAlwaysLoad()
 		return
 	}
-	f := Finding{Kind: KindDeferral, Summary: fmt.Sprintf("All %s go into every conversation.", safetext.Count(c.Total.Tools, "tool"))}
+	f := Finding{Kind: KindDeferral, Summary: "Nothing is deferred: each request carries " + safetext.Count(c.Total.Tools, "definition") + "."}
 	deferral, change := c.deferral, func(s *Server) {
 		if s.movable() {
 			s.Via = wrap.Gateway
@@ -75,6 +87,9 @@ func (c *Client) findDeferral() {
 			auto := *s.front
 			auto.Defer, s.front = config.DeferAuto, &auto
 		}
+	}
+	if c.fronted() != "" {
+		f.Summary = "Some servers are not deferred: each request carries their definitions."
 	}
 	never := slices.IndexFunc(c.measured(), func(s *Server) bool { return s.front != nil && s.front.Defer == config.DeferNever })
 	switch {
@@ -85,13 +100,20 @@ func (c *Client) findDeferral() {
 	case never >= 0:
 		f.Summary, f.Fix = `Deferral is turned off by "defer": "never".`, "Remove that line from "+c.measured()[never].front.Path+"."
 	case c.client == nil:
-		f.Fix = "Put them behind a search: have your client run `scrimp serve --config " + c.settings.Path + "`."
+		f.Fix = "Put them behind a search: have your client run `" + serveCommand(c.settings.Path) + "`."
 	default:
 		f.Fix = "Put them behind a search: `scrimp install --client " + c.Name + " --style gateway`."
 	}
 	if saves := c.gain(c.copies(change), deferral); saves > 0 {
 		c.report(saves, f)
 	}
+}
+
+func serveCommand(path string) string {
+	if path == "" {
+		return "scrimp serve"
+	}
+	return "scrimp serve --config " + path
 }
 
 // findAlwaysLoad reports the servers that are exempt from deferral and not busy enough for that.
@@ -108,12 +130,14 @@ func (c *Client) findAlwaysLoad() {
 	}
 }
 
-// setting says how to give a server a setting of scrimp's, which may not front it yet.
-func (c *Client) setting(s *Server, setting string) string {
-	if s.front != nil {
-		return "set " + setting + " in " + s.front.Path
+// setting says how to give servers a setting of scrimp's, which may not front them yet.
+func (c *Client) setting(setting string, servers ...string) string {
+	setting = "set `" + setting + "` for " + few(servers, 3)
+	first := c.Servers[slices.IndexFunc(c.Servers, func(s *Server) bool { return s.Name == servers[0] })]
+	if first.front != nil {
+		return setting + " in " + cmp.Or(first.front.Path, "scrimp's config")
 	}
-	return "run `scrimp install --client " + c.Name + " --style gateway` and set " + setting
+	return "run `scrimp install --client " + c.Name + " --style gateway`, and " + setting + " in the config that it writes"
 }
 
 // few lists the first names, and counts the rest.

@@ -2,6 +2,7 @@ package audit
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"scrimp/internal/catalog"
@@ -24,26 +25,33 @@ func (c *Client) price() {
 	c.Installed = slices.ContainsFunc(servers, func(s *Server) bool { return s.Via != "" }) &&
 		!slices.ContainsFunc(servers, func(s *Server) bool { return s.Via == "" && s.movable() })
 	c.Pays, c.Defers = c.pay(servers, c.deferral)
-	c.WithoutScrimp = c.payIf(func(s *Server) { s.Via = "" })
-	c.WithGateway = c.payIf(func(s *Server) {
+	if c.deferral.On && !c.Defers && c.deferral.Percent > 0 {
+		c.Deferral += fmt.Sprintf(", and these tools take under %d%% of the window", c.deferral.Percent)
+	}
+	direct := c.copies(func(s *Server) { s.Via = "" })
+	c.WithoutScrimp, _ = c.pay(direct, c.deferral)
+	c.IfDeferred, _ = c.pay(direct, clients.Deferral{On: true})
+	moved := c.copies(func(s *Server) {
 		if s.movable() {
 			s.Via = wrap.Gateway
 		}
 	})
-	c.WithScrimp = c.payIf(func(s *Server) {
+	c.WithGateway, _ = c.pay(moved, c.deferral)
+	for _, s := range moved {
+		if s.Via == wrap.Gateway {
+			s.config.Load = cmp.Or(s.config.Load, config.LoadDeferred)
+		}
+	}
+	c.WithSearch, _ = c.pay(moved, c.deferral)
+	installed := c.copies(func(s *Server) {
 		if s.Via == "" && s.movable() {
 			s.Via, s.config.Trim = c.Style, s.config.Trim || c.Style == wrap.InPlace
 		}
 	})
+	c.WithScrimp, _ = c.pay(installed, c.deferral)
 }
 
 func (s *Server) movable() bool { return s.Via != "" || s.entry == nil || s.entry.Fixed == "" }
-
-// payIf returns what the client would pay after a change to each server.
-func (c *Client) payIf(change func(*Server)) int {
-	tokens, _ := c.pay(c.copies(change), c.deferral)
-	return tokens
-}
 
 // copies returns the measured servers, each with settings of its own that change has edited.
 func (c *Client) copies(change func(*Server)) []*Server {
@@ -66,7 +74,8 @@ type listing struct {
 }
 
 // pay returns the tokens that servers keep in the context, and whether the
-// client defers their tools. It sets each server's placements.
+// client defers their tools. It sets each server's placements. The client's own
+// search tool is left out, since it is there with scrimp too.
 func (c *Client) pay(servers []*Server, deferral clients.Deferral) (total int, deferred bool) {
 	listings := c.listings(servers)
 	if deferred = deferral.On; deferred && deferral.Percent > 0 {
@@ -76,23 +85,19 @@ func (c *Client) pay(servers []*Server, deferral clients.Deferral) (total int, d
 		}
 		deferred = deferral.Defers(size, c.settings.ContextWindow)
 	}
-	searches := false
 	for _, l := range listings {
 		total += c.counter.text(l.instructions)
 		for _, t := range l.tools {
-			if deferred && !l.alwaysLoad && !markedAlwaysLoad(t) {
-				total, searches = total+c.nameTokens(l.name, t.Name), true
+			if deferred && !l.alwaysLoad && (!c.heedsMarks() || !markedAlwaysLoad(t)) {
+				total += c.nameTokens(l.name, t.Name)
 			} else {
 				total += c.counter.tool(t)
 			}
 		}
 	}
-	if searches {
-		total += c.counter.convert(clientSearchTokens, 1)
-	}
 	for _, s := range servers {
 		for t, how := range s.placements {
-			if how == listed && deferred && !s.alwaysLoad() && !s.pinned(t) {
+			if how == listed && deferred && !s.alwaysLoad() && (!c.heedsMarks() || !s.pinned(t)) {
 				s.placements[t] = named
 			}
 		}
@@ -150,6 +155,9 @@ func (c *Client) surface(servers []*Server, only string) *surface.Surface {
 }
 
 func (c *Client) nameTokens(server, tool string) int {
+	if c.client == nil {
+		return c.counter.text("mcp__" + server + "__" + tool + "\n")
+	}
 	return c.counter.text(c.client.ToolName(server, tool) + "\n")
 }
 
@@ -157,6 +165,8 @@ func (c *Client) nameTokens(server, tool string) int {
 func (s *Server) alwaysLoad() bool {
 	return s.entry != nil && s.entry.AlwaysLoad && s.Via != wrap.Gateway
 }
+
+func (c *Client) heedsMarks() bool { return c.client == nil || c.client.HeedsMarks }
 
 func markedAlwaysLoad(t *catalog.Tool) bool {
 	return t.Fields.Object("_meta").True("anthropic/alwaysLoad")

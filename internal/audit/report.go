@@ -40,11 +40,17 @@ type Report struct {
 	Cached   int      `json:"cached"`
 	Evidence Evidence `json:"evidence"`
 	Warnings []string `json:"warnings,omitempty"`
-	// Looked are the files that were looked for, when no server was found.
-	Looked []string `json:"looked,omitempty"`
+	// Looked is where servers were looked for, when none was found.
+	Looked []Place `json:"looked,omitempty"`
 
 	counter *Counter
 	cache   string
+}
+
+// Place is the files in which one client may keep servers.
+type Place struct {
+	Client string   `json:"client"`
+	Files  []string `json:"files"`
 }
 
 // Within returns an error unless the definitions are known to take at most limit tokens.
@@ -107,6 +113,10 @@ type Client struct {
 	WithScrimp    int        `json:"withScrimp"`
 	Style         wrap.Style `json:"style"`
 	WithGateway   int        `json:"withGateway"`
+	// WithSearch is WithGateway under "defer": "always".
+	WithSearch int `json:"withSearch"`
+	// IfDeferred is WithoutScrimp if the client deferred all that it can.
+	IfDeferred int `json:"ifDeferred"`
 	// Installed says that scrimp fronts every server that it can.
 	Installed bool       `json:"installed"`
 	Findings  []*Finding `json:"findings"`

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -33,6 +34,8 @@ type Options struct {
 	Machine clients.Machine
 	// Counter is the tokenizer. Nil is o200k.
 	Counter *Counter
+	// Window, if not zero, stands in for the config's context window.
+	Window int
 	// Refresh asks every server, whatever is cached.
 	Refresh bool
 	// StartupSeconds is how long to wait for a server that sets no limit of its own.
@@ -43,11 +46,16 @@ type Options struct {
 
 // Run measures the servers and weighs them. A server that fails is a row of the report.
 func Run(ctx context.Context, o Options) (*Report, error) {
+	settings := *o.Config
+	settings.ContextWindow, o.Config = cmp.Or(o.Window, settings.ContextWindow), &settings
 	r := newReport(o.Config, o.Counter)
 	r.cache = o.Dirs.Cache
 	for _, setup := range o.Setups {
 		if len(setup.Entries)+len(setup.Problems) > 0 {
 			r.Clients = append(r.Clients, r.ofSetup(setup, o.Config))
+		}
+		if len(setup.Elsewhere) > 0 {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s has more servers for %s: run the audit there to count them.", setup.Client.Title, few(setup.Elsewhere, 3)))
 		}
 	}
 	if own := r.ofConfig(o); o.ConfigFault != nil {
@@ -92,7 +100,7 @@ func newReport(cfg *config.Config, counter *Counter) *Report {
 
 func (r *Report) newClient(name, title string, settings *config.Config) *Client {
 	return &Client{Name: name, Title: title, settings: settings, counter: r.counter, cache: r.cache,
-		deferral: clients.Deferral{Why: "counted for a client that sends every definition"}}
+		deferral: clients.Deferral{Why: "no client is named"}}
 }
 
 func (c *Client) add(entry *config.Server, deny []string) *Server {
@@ -118,12 +126,23 @@ func (r *Report) ofSetup(setup *clients.Setup, settings *config.Config) *Client 
 			s.Status = NotApproved
 		}
 		if in := reached.Inside; in != nil {
-			if s.Via = in.Style; in.ConfigFile != "" {
-				s.front, _ = config.Load(in.ConfigFile) // Reach has just read it
+			if s.Via, s.front = in.Style, in.Config; in.Config == nil {
+				s.borrowSettings(settings)
 			}
 		}
 	}
 	return c
+}
+
+// borrowSettings does as serve does for an entry that carries its own server:
+// the usual config's rules hold, and so do the settings of its namesake there.
+func (s *Server) borrowSettings(usual *config.Config) {
+	s.deny = usual.Deny
+	if namesake := usual.Server(s.Name); namesake != nil {
+		s.front = usual
+		s.config.Load, s.config.EagerTools, s.config.Descriptions = namesake.Load, namesake.EagerTools, namesake.Descriptions
+		s.config.Trim, s.config.MaxOutputTokens = s.config.Trim || namesake.Trim, cmp.Or(s.config.MaxOutputTokens, namesake.MaxOutputTokens)
+	}
 }
 
 // ofConfig takes the usual config for one that scrimp serves. Any other may be

@@ -4,204 +4,225 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
+	"scrimp/internal/clients"
 	"scrimp/internal/safetext"
 	"scrimp/internal/table"
-	"scrimp/internal/wrap"
 )
 
 // How much of each list the text shows. The JSON has more.
 const (
 	shownTools    = 5
+	shownFindings = 20
 	briefFindings = 3
+	outputLines   = 3
 	barWidth      = 20
-	causeLength   = 400
 )
+
+// text is a report on its way to a terminal.
+type text struct {
+	strings.Builder
+	*Report
+}
 
 // WriteText writes the report for a terminal.
 func (r *Report) WriteText(w io.Writer) error {
-	var out strings.Builder
+	t := &text{Report: r}
 	for _, c := range r.Clients {
-		r.writeServers(&out, c)
+		t.servers(c)
+		t.unmeasured(c)
 		if c.Total.Tools > 0 {
-			r.writeWeight(&out, c)
-			c.writePays(&out)
-			writeFindings(&out, c.Findings)
+			t.heaviestTools(c)
+			t.weight(c)
+			t.prices(c)
+			t.findings(c.Findings)
 		}
-		out.WriteString("\n")
+		t.WriteString("\n")
 	}
-	if len(r.Clients) == 0 {
-		out.WriteString("No MCP client with servers was found. scrimp looked in:\n")
-		for _, path := range r.Looked {
-			fmt.Fprintf(&out, "  %s\n", path)
-		}
-		out.WriteString("\nName a file with --config, or run `scrimp demo` to see an audit of bundled servers.\n")
-	}
-	if len(r.Clients) > 1 {
-		fmt.Fprintf(&out, "All clients: %s, %s tokens%s, counting once a server that they share.\n",
-			safetext.Count(r.Total.Tools, "tool"), safetext.Number(r.Total.Tokens), partial(r.Total))
+	switch len(r.Clients) {
+	case 0:
+		t.nothingFound()
+	case 1:
+	default:
+		t.summary()
 	}
 	for _, note := range r.notes() {
-		out.WriteString(note + "\n")
+		t.WriteString(table.Paragraph(note))
 	}
-	_, err := io.WriteString(w, safetext.Terminal(out.String()))
-	return err
+	return t.flush(w)
 }
 
 // WriteBrief writes the servers, what they cost with and without scrimp, and the first findings.
 func (r *Report) WriteBrief(w io.Writer) error {
-	var out strings.Builder
+	t := &text{Report: r}
 	for _, c := range r.Clients {
-		r.writeServers(&out, c)
-		c.writePays(&out)
-		writeFindings(&out, c.Findings[:min(len(c.Findings), briefFindings)])
+		t.servers(c)
+		t.prices(c)
+		rows := table.New(">saves", "first findings, in tokens a session")
+		for _, f := range c.Findings[:min(len(c.Findings), briefFindings)] {
+			rows.Add(f.Saves, f.Kind.title())
+		}
+		t.block(rows)
 	}
-	_, err := io.WriteString(w, safetext.Terminal(out.String()))
+	return t.flush(w)
+}
+
+func (t *text) flush(w io.Writer) error {
+	_, err := io.WriteString(w, safetext.Terminal(t.String()))
 	return err
 }
 
-// unit says what the numbers are.
-func (r *Report) unit() string {
-	if r.Estimated {
-		return "estimated tokens (" + r.Tokenizer + ")"
-	}
-	return r.Tokenizer + " tokens"
+func (t *text) heading(title string) {
+	title = safetext.Line(title)
+	fmt.Fprintf(t, "%s\n%s\n", title, strings.Repeat("─", min(utf8.RuneCountInString(title), table.Width)))
 }
 
-func (r *Report) writeServers(out *strings.Builder, c *Client) {
-	fmt.Fprintf(out, "%s: %s, in a window of %s\n\n", safetext.Line(c.Title), r.unit(), safetext.Number(r.ContextWindow))
+// block writes a table after an empty line, if it has rows.
+func (t *text) block(rows *table.Table) {
+	if lines := rows.String(); lines != "" {
+		t.WriteString("\n" + lines)
+	}
+}
+
+func (t *text) servers(c *Client) {
+	if len(c.measured()) == 0 {
+		t.heading(c.Title + ": no server was measured" + partial(c.Total))
+		return
+	}
+	window := float64(t.ContextWindow)
+	used := percent(float64(c.Total.Upfront()) / window)
+	t.heading(fmt.Sprintf("%s: %s, %s %s, %s of the window", c.Title, safetext.Count(c.Total.Tools, "tool"), safetext.Number(c.Total.Tokens), t.unit(), used))
 	rows := table.New("server", ">tools", ">tokens", ">instructions", ">window", "")
 	for _, s := range c.measured() {
 		bar := strings.Repeat("█", int(math.Ceil(barWidth*float64(s.Tokens)/float64(max(c.Servers[0].Tokens, 1)))))
 		rows.Add(s.Name, s.Tools, s.Tokens, s.Instructions, percent(s.Share), bar)
 	}
-	window := float64(r.ContextWindow)
-	rows.Add("total"+partial(c.Total), c.Total.Tools, c.Total.Tokens, c.Total.Instructions, percent(float64(c.Total.Upfront())/window))
-	rows.Add("left", "", c.Left, "", percent(float64(c.Left)/window))
-	out.WriteString(rows.String())
+	rows.Add("total"+partial(c.Total), c.Total.Tools, c.Total.Tokens, c.Total.Instructions, used)
+	rows.Add("left of "+safetext.Number(t.ContextWindow), "", c.Left, "", percent(float64(c.Left)/window))
+	t.block(rows)
+}
 
-	missing := table.New()
+// unmeasured gives the cause for each file and server that is not in the total.
+func (t *text) unmeasured(c *Client) {
+	rows := table.New()
 	for _, problem := range c.Problems {
-		missing.Add("(a file)", "cannot be read: "+problem)
+		rows.AddWrapped("(a file)", "cannot be read: "+problem)
 	}
+	var files []string
 	for _, s := range c.Servers {
-		if s.Status != Measured {
-			missing.Add(s.Name, string(s.Status)+": "+safetext.Cut(strings.TrimPrefix(s.Error, s.Name+": "), causeLength))
+		switch s.Status {
+		case Measured:
+		case NotApproved:
+			if rows.Add(s.Name, s.Status); !slices.Contains(files, s.entry.File.Path) {
+				files = append(files, s.entry.File.Path)
+			}
+		case NeedsLogin:
+			rows.AddWrapped(s.Name, strings.TrimPrefix(s.Error, "it "))
+		default:
+			lines := strings.Split(s.Error, "\n")
+			rows.AddWrapped(s.Name, string(s.Status)+": "+lines[0])
+			for _, output := range lines[max(1, len(lines)-outputLines):] {
+				rows.Add("", "| "+output)
+			}
 		}
 	}
 	for _, off := range c.Off {
-		missing.Add(off.Name, "off: "+off.Why)
+		rows.Add(off.Name, "off: "+off.Why)
 	}
-	if text := missing.String(); text != "" {
-		out.WriteString("\n" + text)
+	t.block(rows)
+	if files != nil {
+		advice := table.New()
+		advice.AddWrapped(fmt.Sprintf("The servers that are not approved come with the project, in %s, and were not started. If you trust it, pass --%s.",
+			few(files, 3), clients.TrustFlag))
+		t.block(advice)
 	}
 }
 
-func (r *Report) writeWeight(out *strings.Builder, c *Client) {
-	out.WriteString("\n")
-	for _, sentence := range r.weight(c) {
-		out.WriteString("  " + safetext.Line(sentence) + "\n")
-	}
+func (t *text) heaviestTools(c *Client) {
 	rows := table.New("heaviest tools", ">tokens")
-	for _, t := range c.HeaviestTools[:min(len(c.HeaviestTools), shownTools)] {
-		rows.Add(t.Server+"/"+t.Name, t.Tokens)
+	for _, tool := range c.HeaviestTools[:min(len(c.HeaviestTools), shownTools)] {
+		rows.Add(tool.Server+"/"+tool.Name, tool.Tokens)
 	}
-	out.WriteString("\n" + rows.String())
+	t.block(rows)
 }
 
-// weight says in sentences how heavy a client's definitions are.
-func (r *Report) weight(c *Client) []string {
-	var sentences []string
-	if names, share := c.Heaviest(); len(c.measured()) > 2 {
-		sentences = append(sentences, fmt.Sprintf("The three heaviest, %s, are %.0f%% of the definitions.", few(names, 3), 100*share))
+func (t *text) weight(c *Client) {
+	rows := table.New()
+	for _, f := range t.facts(c) {
+		rows.AddWrapped(f.label, f.text)
 	}
-	verb := "stay under"
-	if c.OverThreshold {
-		verb = "pass"
-	}
-	sentences = append(sentences, fmt.Sprintf("The definitions %s the 10%% threshold (%s), above which deferring pays.", verb, safetext.Number(c.settings.DeferThreshold())))
-	if r.Tokenizer == O200k {
-		sentences = append(sentences, fmt.Sprintf("An estimate for Claude: %s tokens up to 4.6, and %s from 4.7.",
-			safetext.Number(claude46Line.of(c.Total.Tokens, c.Total.Tools)), safetext.Number(claudeLine.of(c.Total.Tokens, c.Total.Tools))))
-	}
-	return sentences
+	t.block(rows)
 }
 
-// price is one way to run the same servers.
-type price struct {
-	Label  string
-	Tokens int
-	Note   string
-}
-
-// prices lists what a client pays, and would with scrimp.
-func (c *Client) prices() []price {
-	now := price{"Pays now", c.Pays, c.Deferral}
-	if c.Defers {
-		now.Note = "an estimate, as it defers tools itself: " + c.Deferral
-	} else if c.client != nil {
-		now.Note = "it does not defer: " + c.Deferral
-	}
-	prices := []price{now}
-	if c.Installed {
-		prices = []price{{"Without scrimp", c.WithoutScrimp, now.Note}, {"Pays now", c.Pays, "through scrimp, " + change(c.WithoutScrimp, c.Pays)}}
-	} else if c.Style == wrap.InPlace {
-		prices = append(prices, price{"With scrimp in place", c.WithScrimp, change(c.Pays, c.WithScrimp) + "; the gain is in capped results"})
-	}
-	if !c.Installed || c.WithGateway < c.Pays {
-		prices = append(prices, price{"With scrimp's gateway", c.WithGateway, change(c.Pays, c.WithGateway) + ", before any search"})
-	}
-	return prices
-}
-
-func (c *Client) writePays(out *strings.Builder) {
-	rows := table.New("", ">", "")
+func (t *text) prices(c *Client) {
+	rows := table.New("in every request", ">tokens", "")
 	for _, p := range c.prices() {
-		rows.Add(p.Label, p.Tokens, p.Note)
+		rows.AddWrapped(p.label, p.tokens, p.note)
 	}
-	out.WriteString("\n" + rows.String())
+	t.block(rows)
 }
 
-func writeFindings(out *strings.Builder, findings []*Finding) {
+func (t *text) findings(findings []*Finding) {
 	if len(findings) == 0 {
+		t.WriteString("\n  No findings.\n")
 		return
 	}
 	rows := table.New(">saves", "findings, in tokens a session; they overlap, so do not add them up")
-	for _, f := range findings {
+	for _, f := range findings[:min(len(findings), shownFindings)] {
 		rows.AddWrapped(f.Saves, f.Summary)
 		rows.AddWrapped("", "Fix: "+f.Fix)
 	}
-	out.WriteString("\n" + rows.String())
+	if more := len(findings) - shownFindings; more > 0 {
+		rows.Add("", fmt.Sprintf("--json and --html have %d more.", more))
+	}
+	t.block(rows)
 }
 
-// notes says where the figures came from.
+func (t *text) summary() {
+	t.heading("All clients")
+	rows := table.New("client", ">tools", ">tokens", ">pays now", ">with scrimp")
+	for _, c := range t.Clients {
+		rows.Add(c.Title+partial(c.Total), c.Total.Tools, c.Total.Tokens, c.Pays, c.WithScrimp)
+	}
+	rows.Add("each server once"+partial(t.Total), t.Total.Tools, t.Total.Tokens)
+	t.block(rows)
+	t.WriteString("\n")
+}
+
+func (t *text) nothingFound() {
+	t.WriteString("No MCP client with servers was found. scrimp looked in:\n")
+	rows := table.New()
+	for _, place := range t.Looked {
+		title := place.Client
+		for _, path := range place.Files {
+			rows.Add(title, path)
+			title = ""
+		}
+	}
+	t.block(rows)
+	t.WriteString("\nName a file with --config, or run `scrimp demo` to see an audit of bundled servers.\n")
+}
+
+// notes says where the figures came from, and what was left out.
 func (r *Report) notes() []string {
-	var notes []string
-	if e := r.Evidence; e.Recorded+e.Transcripts > 0 {
-		notes = append(notes, fmt.Sprintf("Use is from %s in scrimp's record and %s in Claude Code's transcripts.", safetext.Count(e.Recorded, "session"), safetext.Number(e.Transcripts)))
+	var notes, sources []string
+	if r.Total.Tools > 0 {
+		notes = append(notes, "A client's own figure may be higher: it has its model's tokenizer, and adds a prefix to each name and one preamble.")
+	}
+	if n := r.Evidence.Recorded; n > 0 {
+		sources = append(sources, safetext.Count(n, "session")+" in scrimp's record")
+	}
+	if n := r.Evidence.Transcripts; n > 0 {
+		sources = append(sources, safetext.Count(n, "session")+" in Claude Code's transcripts")
+	}
+	if sources != nil {
+		notes = append(notes, "Use is from "+few(sources, 2)+".")
 	}
 	if r.Cached > 0 {
 		notes = append(notes, fmt.Sprintf("The tools of %s came from the cache; --refresh asks again.", safetext.Count(r.Cached, "server")))
 	}
-	for _, warning := range r.Warnings {
-		notes = append(notes, safetext.Line(warning))
-	}
-	return notes
-}
-
-func partial(t Total) string {
-	if t.Partial {
-		return " (partial)"
-	}
-	return ""
-}
-
-func percent(share float64) string { return fmt.Sprintf("%.1f%%", 100*share) }
-
-func change(before, after int) string {
-	if after >= before {
-		return safetext.Number(after-before) + " more"
-	}
-	return percent(float64(before-after)/float64(before)) + " less"
+	return append(notes, r.Warnings...)
 }

@@ -25,6 +25,7 @@ type auditOptions struct {
 	json, refresh   bool
 	html, tokenizer string
 	maxTokens       int
+	window          int
 	timeout         float64
 }
 
@@ -40,7 +41,7 @@ tokens that they save. It calls no tool and changes no client's file.
 A project's server that you have not approved in the client is named and not
 started. A server that fails is a row with its cause, and makes the total partial.
 
-Exit 1 means that --max-tokens was passed, or that the total is partial.`,
+With --max-tokens, exit 1 means that the total is above the limit, or partial.`,
 		Example: `  scrimp audit
   scrimp audit --client cursor --html audit.html
   scrimp audit --config mcp.json --max-tokens 5000`,
@@ -53,6 +54,7 @@ Exit 1 means that --max-tokens was passed, or that the total is partial.`,
 	flags.StringVar(&o.html, "html", "", "also write a page to share to this `FILE`")
 	flags.StringVar(&o.tokenizer, "tokenizer", audit.O200k, "count with `T`: o200k, the estimates claude and claude-4.6, or anthropic[:MODEL], which asks Anthropic's API")
 	flags.IntVar(&o.maxTokens, "max-tokens", 0, "fail when the definitions take more than `N` tokens; implies --refresh")
+	flags.IntVar(&o.window, "window", 0, "weigh against a context window of `N` tokens (default: contextWindow of the config)")
 	flags.BoolVar(&o.refresh, "refresh", false, "ask every server for its tools, whatever is cached")
 	flags.Float64Var(&o.timeout, "timeout", auditSeconds, "wait this many `SECONDS` for a server that sets no limit of its own")
 	return cmd
@@ -63,14 +65,19 @@ const auditSeconds = 30
 
 func (o *auditOptions) run(cmd *cobra.Command) error {
 	limited := cmd.Flags().Changed("max-tokens")
-	if o.maxTokens < 0 || !(o.timeout > 0) {
-		return usagef("--max-tokens must be 0 or more, and --timeout above 0")
+	switch {
+	case o.maxTokens < 0:
+		return usagef("--max-tokens must be 0 or more")
+	case o.window < 1 && cmd.Flags().Changed("window"):
+		return usagef("--window must be 1 or more")
+	case !(o.timeout > 0):
+		return usagef("--timeout must be above 0")
 	}
 	counter, err := audit.NewCounter(o.tokenizer, os.Getenv)
 	if err != nil {
 		return usageError{err}
 	}
-	report, err := o.audit(cmd, audit.Options{Counter: counter, Refresh: o.refresh || limited, StartupSeconds: o.timeout})
+	report, err := o.audit(cmd, audit.Options{Counter: counter, Window: o.window, Refresh: o.refresh || limited, StartupSeconds: o.timeout})
 	if err != nil {
 		return err
 	}
@@ -105,18 +112,20 @@ func (s *source) audit(cmd *cobra.Command, o audit.Options) (*audit.Report, erro
 	if err != nil || len(report.Clients) > 0 {
 		return report, err
 	}
-	if !named && o.Machine.Home != "" {
+	if !named {
 		o.Setups = clients.Discover(o.Machine)
 	}
 	for _, setup := range o.Setups {
+		place := audit.Place{Client: setup.Client.Title}
 		for _, file := range setup.Files {
-			if !slices.Contains(report.Looked, file.Path) {
-				report.Looked = append(report.Looked, file.Path)
+			if !slices.Contains(place.Files, file.Path) {
+				place.Files = append(place.Files, file.Path)
 			}
 		}
+		report.Looked = append(report.Looked, place)
 	}
 	if s.client == "" && (s.path == "" || len(o.Setups) == 0) {
-		report.Looked = append(report.Looked, cmp.Or(s.path, o.Dirs.ConfigFile()))
+		report.Looked = append(report.Looked, audit.Place{Client: "scrimp", Files: []string{cmp.Or(s.path, o.Dirs.ConfigFile())}})
 	}
 	return report, nil
 }

@@ -46,11 +46,8 @@ func (o *statsOptions) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	m, _ := o.machine()
-	var setups []*clients.Setup
-	if m.Home != "" {
-		setups = clients.Discover(m)
-	}
+	m, _ := o.machine() // with no home folder, no client has settings
+	setups := clients.Discover(m)
 	for _, setup := range setups {
 		clients.Join(cfg, setup.Reach()) // for the tiers of the servers that install moved
 	}

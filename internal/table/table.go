@@ -4,17 +4,19 @@ package table
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"scrimp/internal/safetext"
 )
 
+// Width is the column at which text wraps.
+const Width = 80
+
 const (
 	gap = "  "
-	// wrapAt is the length of a wrapped cell's lines.
-	wrapAt = 88
+	// leastWrap is the room that a wrapped cell gets, however wide those before it are.
+	leastWrap = 40
 	// maxCell cuts a cell that has others after it, so that one long name does not push all rows off the screen.
 	maxCell = 60
 )
@@ -22,7 +24,12 @@ const (
 // Table is rows under an optional header.
 type Table struct {
 	right []bool
-	rows  [][]string
+	rows  []row
+}
+
+type row struct {
+	cells []string
+	wraps bool
 }
 
 // New starts a table. A heading that starts with > aligns its column to the
@@ -35,43 +42,36 @@ func New(headings ...string) *Table {
 		header[i], t.right = name, append(t.right, right)
 	}
 	if strings.Join(header, "") != "" {
-		t.rows = append(t.rows, header)
+		t.rows = append(t.rows, row{cells: header})
 	}
 	return t
 }
 
 // Add adds a row. An int gets thousands separators.
 func (t *Table) Add(cells ...any) {
-	row := make([]string, len(cells))
+	texts := make([]string, len(cells))
 	for i, cell := range cells {
 		if n, ok := cell.(int); ok {
 			cell = safetext.Number(n)
 		}
-		if row[i] = safetext.Line(fmt.Sprint(cell)); i < len(cells)-1 {
-			row[i] = safetext.Cut(row[i], maxCell)
+		if texts[i] = safetext.Line(fmt.Sprint(cell)); i < len(cells)-1 {
+			texts[i] = safetext.Cut(texts[i], maxCell)
 		}
 	}
-	t.rows = append(t.rows, row)
+	t.rows = append(t.rows, row{cells: texts})
 }
 
-// AddWrapped adds a row of two cells, whose text goes on in more rows when it is long.
-func (t *Table) AddWrapped(first any, text string) {
-	line := ""
-	for word := range strings.FieldsSeq(text) {
-		if line != "" && utf8.RuneCountInString(line+word) > wrapAt {
-			t.Add(first, line)
-			first, line = "", ""
-		}
-		line += word + " "
-	}
-	t.Add(first, line)
+// AddWrapped adds a row whose last cell goes on in more lines when it is long.
+func (t *Table) AddWrapped(cells ...any) {
+	t.Add(cells...)
+	t.rows[len(t.rows)-1].wraps = true
 }
 
 // String returns the rows, each indented and ended by a line feed.
 func (t *Table) String() string {
 	var widths []int
-	for _, row := range t.rows {
-		for i, cell := range row {
+	for _, r := range t.rows {
+		for i, cell := range r.cells {
 			if i == len(widths) {
 				widths = append(widths, 0)
 			}
@@ -79,16 +79,48 @@ func (t *Table) String() string {
 		}
 	}
 	var out strings.Builder
-	for _, row := range t.rows {
-		padded := slices.Clone(row)
-		for i, cell := range row {
-			width := -widths[i]
-			if i < len(t.right) && t.right[i] {
-				width = widths[i]
+	for _, r := range t.rows {
+		line := ""
+		for i, cell := range r.cells {
+			switch line += gap; {
+			case r.wraps && i == len(r.cells)-1:
+				indent := utf8.RuneCountInString(line)
+				line += strings.Join(wrap(cell, max(Width-indent, leastWrap)), "\n"+strings.Repeat(" ", indent))
+			case i < len(t.right) && t.right[i]:
+				line += fmt.Sprintf("%*s", widths[i], cell)
+			default:
+				line += fmt.Sprintf("%-*s", widths[i], cell)
 			}
-			padded[i] = fmt.Sprintf("%*s", width, cell)
 		}
-		out.WriteString(strings.TrimRight(gap+strings.Join(padded, gap), " ") + "\n")
+		out.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
 	return out.String()
+}
+
+// Paragraph returns text as safe lines of at most Width, each ended by a line feed.
+func Paragraph(text string) string {
+	return strings.Join(wrap(safetext.Line(text), Width), "\n") + "\n"
+}
+
+// wrap breaks at spaces, but not between backticks, so that a command can be copied.
+func wrap(text string, width int) []string {
+	var words []string
+	quoted := false
+	for word := range strings.FieldsSeq(text) {
+		if quoted {
+			words[len(words)-1] += " " + word
+		} else {
+			words = append(words, word)
+		}
+		quoted = quoted != (strings.Count(word, "`")%2 == 1)
+	}
+	var lines []string
+	for _, word := range words {
+		if last := len(lines) - 1; last >= 0 && utf8.RuneCountInString(lines[last]+word) < width {
+			lines[last] += " " + word
+		} else {
+			lines = append(lines, word)
+		}
+	}
+	return lines
 }
