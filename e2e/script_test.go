@@ -1,0 +1,141 @@
+package e2e
+
+import (
+	"strings"
+	"testing"
+
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/testkit"
+	"scrimp/internal/testkit/mock"
+	"scrimp/internal/testkit/rawclient"
+)
+
+func scriptNotes(s *testkit.Sandbox) *testkit.Mock {
+	return s.Mock("my-notes", mock.Spec{Tools: []mock.Tool{
+		{Name: "get", ReadOnly: true, Does: mock.Action{Bytes: 300_000}},
+		{Name: "whoami", ReadOnly: true, Does: mock.Action{Text: `{"login":"CANARY-42","id":1234567890123456789}`}},
+		{Name: "hang", ReadOnly: true, Does: mock.Action{Hang: true}},
+		{Name: "put", Schema: `{"type":"object","properties":{"id":{"type":"integer"},"text":{"type":"string"}},"required":["id"]}`, Does: mock.Action{Text: "saved"}},
+		{Name: "wipe"},
+	}})
+}
+
+func scriptRun(c *testkit.Session, code string) protocol.ToolResult {
+	return c.Call("run_script", `{"code":`+testkit.JSON(code)+`}`)
+}
+
+func TestScriptMovesWholeValues(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewSandbox(t)
+	notes := scriptNotes(s)
+	s.Config(`{"defer":"always"}`, notes)
+	c := s.Serve(rawclient.Options{})
+
+	got := scriptRun(c, `const n = tools.my_notes; return n.put({id: (await n.whoami()).id, text: await n.get()})`)
+	if got.AllText() != "saved" {
+		t.Fatalf("got %s", got.JSON())
+	}
+	if put := testkit.Object(t, notes.Calls("put")[0]); string(put.Get("id")) != "1234567890123456789" || len(put.Text("text")) != 300_000 {
+		t.Errorf("put got the id %s and %d bytes", put.Get("id"), len(put.Text("text")))
+	}
+
+	if hit := c.Call("search_tools", `{"query":"my-notes/whoami","limit":1,"detail":"full"}`).AllText(); !strings.Contains(hit, "{login: string, id: bigint}") || strings.Contains(hit, "CANARY") {
+		t.Errorf("the search's detail is:\n%s", hit)
+	}
+
+	texts := scriptRun(c, `return tools.my_notes.get()`).Texts()
+	cursor := rawjson.AsObject([]byte(texts[len(texts)-1])).Text("cursor")
+	if got := scriptRun(c, `return (await stored("`+cursor+`")).length`).AllText(); got != "300000" {
+		t.Errorf("the value behind the cursor %q: %s", cursor, got)
+	}
+}
+
+func TestScriptObeysPolicy(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ settings, code, want string }{
+		{`"deny":["my-notes/wipe"]`, `await tools.my_notes.wipe()`, "wipe"},
+		{`"ask":["my-notes/wipe"]`, `await call("my-notes/wipe")`, "not sent"},
+		{`"scripts":"read-only"`, `await tools.my_notes.whoami(); await tools.my_notes.wipe()`, "read-only"},
+		{`"scripts":"on"`, `await tools.my_notes.put({text: 1})`, "my-notes/put(id: "},
+	} {
+		s := testkit.NewSandbox(t)
+		notes := scriptNotes(s)
+		s.Config(`{"defer":"always",`+c.settings+`}`, notes)
+		if got := scriptRun(s.Serve(rawclient.Options{}), c.code); !got.IsError() || !strings.Contains(got.AllText(), c.want) {
+			t.Errorf("%s: run_script gave %s", c.settings, got.JSON())
+		}
+		if got := s.Scrimp("run", s.Write("job.js", c.code)); got.Code != 1 || !strings.Contains(got.Stderr, c.want) {
+			t.Errorf("%s: scrimp run gave %+v", c.settings, got)
+		}
+		if sent := append(notes.Calls("wipe"), notes.Calls("put")...); len(sent) > 0 {
+			t.Errorf("%s: the server got %q", c.settings, sent)
+		}
+	}
+}
+
+func TestScriptThatFailsCancelsItsCalls(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewSandbox(t)
+	notes := scriptNotes(s)
+	s.Config(`{"defer":"always","scriptMemoryMB":16}`, notes)
+	c := s.Serve(rawclient.Options{})
+	got := scriptRun(c, `const n = tools.my_notes
+await n.put({id: 7}); n.hang()
+await n.whoami(); await new Promise((done) => setTimeout(done, 100))
+for (let s = "x";;) s += s`).AllText()
+	for _, want := range []string{"scriptMemoryMB", `my-notes/put: ok ×1 {"id":7}`, "my-notes/hang: cancelled"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("want %q in:\n%s", want, got)
+		}
+	}
+	testkit.Eventually(t, "the call is cancelled", func() bool { return len(notes.Events("cancelled")) == len(notes.Calls("hang")) })
+	if got := scriptRun(c, `return 1 + 1`).AllText(); got != "2" {
+		t.Errorf("afterwards: %s", got)
+	}
+}
+
+func TestScriptFromTheShell(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewSandbox(t)
+	notes, other := scriptNotes(s), s.Mock("other", mock.Spec{Tools: []mock.Tool{{Name: "idle"}}})
+	s.Config("", notes, other)
+
+	got := s.Scrimp("run", s.Write("job.ts", "\ufeffconst text: string = await tools.my_notes.get()\r\nconsole.log('read')\r\nreturn text\r\n"))
+	if got.Code != 0 || len(strings.TrimSuffix(got.Stdout, "\n")) < 299_999 || got.Stderr != "read\n" || other.Starts() != 0 {
+		t.Errorf("exit %d, %d bytes, stderr %q, %d other starts", got.Code, len(got.Stdout), got.Stderr, other.Starts())
+	}
+	for _, args := range [][]string{{"run", "-"}, {"run"}} {
+		cmd := s.Command(testkit.Binary(t), args...)
+		cmd.Stdin = strings.NewReader(`console.log("only", "logs")`)
+		if got := s.Run(cmd); got.Code != 0 || got.Stdout != "only logs\n" {
+			t.Errorf("%s: %+v", args, got)
+		}
+	}
+	if got := s.Scrimp("run", "missing.js"); got.Code != 2 {
+		t.Errorf("a missing file: %+v", got)
+	}
+	if got := s.Scrimp("run", s.Write("bad.js", "\nreturn (")); got.Code != 1 || got.Stdout != "" || !strings.Contains(got.Stderr, "line 2") {
+		t.Errorf("a syntax error: %+v", got)
+	}
+}
+
+func TestScriptMeetsTheDefaultLimits(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewSandbox(t)
+	notes := scriptNotes(s)
+	s.Config("", notes)
+	c := s.Serve(rawclient.Options{})
+	for code, want := range map[string]string{
+		`for (let s = "x";;) s += s`:                                      "512 MB (scriptMemoryMB)",
+		`for (;;) console.log("x".repeat(1e5))`:                           "16,384 KB (scriptMaxOutputKB)",
+		`for (let id = 0; id < 1e4; id++) await tools.my_notes.put({id})`: `my-notes/put: ok ×500 {"id":0}`,
+	} {
+		if got := scriptRun(c, code); !got.IsError() || !strings.Contains(got.AllText(), want) || len(got.AllText()) > 2000 {
+			t.Errorf("%s: %.2000s", code, got.JSON())
+		}
+	}
+	if got := len(notes.Calls("put")); got != 500 {
+		t.Errorf("%d calls were made", got)
+	}
+}
