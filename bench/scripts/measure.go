@@ -1,0 +1,136 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"reflect"
+	"strings"
+	"time"
+
+	"scrimp/bench/internal/rig"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
+	"scrimp/internal/testkit/mock"
+)
+
+// attempt is one way's answer to a task, what it stored, and its cost.
+type attempt struct {
+	answer any
+	saved  string
+	tokens int
+}
+
+// attempt runs work in a session of its own.
+func (b *bench) attempt(gateway bool, work func(*model) any) attempt {
+	m := &model{bench: b}
+	if gateway {
+		m.gateway, _ = connect(b.user.Scrimp("serve"))
+		defer m.gateway.Close()
+	}
+	rig.Check(os.WriteFile(b.archiveLog, nil, 0o600))
+	a := attempt{answer: decode[any](string(rawjson.Marshal(work(m))))}
+	for line := range strings.Lines(string(rig.Must(os.ReadFile(b.archiveLog)))) {
+		a.saved += rawjson.AsObject(decode[mock.Event](line).Message).Object("params").Object("arguments").Text("text")
+	}
+	a.tokens = m.tokens
+	return a
+}
+
+func (b *bench) measureTokens(table *rig.Table) {
+	table.More = []string{"direct", "paging", "first pages"}
+	var sum [4]int
+	for _, t := range tasks {
+		direct := b.attempt(false, t.direct)
+		paged := b.attempt(true, func(m *model) any { // from which scrimp learns the shapes
+			for _, id := range t.tools {
+				m.find(id, false)
+			}
+			return t.paged(m)
+		})
+		scripted := b.attempt(true, t.scripted)
+		// What it adds when no shape is known yet, and the model first calls each source to see one.
+		looks := b.attempt(true, func(m *model) any {
+			for _, id := range t.tools {
+				if recordings[id] != "" {
+					m.use("call_read", id, nil)
+				}
+			}
+			return nil
+		})
+		for _, a := range []attempt{paged, scripted} {
+			if !reflect.DeepEqual(a.answer, direct.answer) || a.saved != direct.saved || fmt.Sprint(a.answer) == "[]" {
+				rig.Check(fmt.Errorf("%s: got %v and saved %d bytes; direct calls got %v and saved %d", t.name, a.answer, len(a.saved), direct.answer, len(direct.saved)))
+			}
+		}
+		costs := [4]int{scripted.tokens, direct.tokens, paged.tokens, looks.tokens}
+		noteTokens(table, t.title, costs)
+		for i, cost := range costs {
+			sum[i] += cost
+		}
+	}
+	noteTokens(table, "All tasks", sum)
+	fewer := func(got, base int) float64 { return 100 - 100*float64(got)/float64(base) }
+	table.AtLeast("Fewer tokens than direct calls", "%.1f%%", fewer(sum[0], sum[1]), 90)
+	table.Note("  after a first page of each source", fmt.Sprintf("%.1f%%", fewer(sum[0]+sum[3], sum[1])))
+	table.Note("Fewer tokens than paging", fmt.Sprintf("%.1f%%", fewer(sum[0], sum[2])))
+	table.Note("  after a first page of each source", fmt.Sprintf("%.1f%%", fewer(sum[0]+sum[3], sum[2])))
+}
+
+func noteTokens(table *rig.Table, name string, costs [4]int) {
+	table.Note(name, safetext.Number(costs[0]), safetext.Number(costs[1]), safetext.Number(costs[2]), safetext.Number(costs[3]))
+}
+
+func (t task) scripted(m *model) any {
+	for _, id := range t.tools {
+		m.find(id, true)
+	}
+	code := rig.Must(scripts.ReadFile("tasks/" + t.name + ".js"))
+	reply := m.call(m.gateway, "run_script", object("code", string(code)))[0]
+	if rawjson.Valid([]byte(reply)) {
+		return rawjson.Value(reply)
+	}
+	return reply
+}
+
+func (b *bench) measureTimes(table *rig.Table) {
+	client, _ := connect(b.user.Scrimp("serve"))
+	defer client.Close()
+	script := func(code string) func() {
+		return func() {
+			if result := rig.Must(client.Call(context.Background(), "run_script", object("code", code).JSON())); result.IsError() {
+				rig.Check(fmt.Errorf("%s: %s", code, result.AllText()))
+			}
+		}
+	}
+	command := func(args ...string) func() { return func() { rig.Output(b.user.Scrimp(args...)) } }
+	ratio := func(name string, got, base time.Duration, target float64) {
+		table.Judge(name, ratioText(got, base), fmt.Sprintf("<= %vx", target), float64(got) <= target*float64(base))
+	}
+
+	took := inTurns(100, command("--version"), script(""), command("run", b.user.Write("empty.js", nil)))
+	ratio("An empty run_script, against --version", took[1], took[0], 2)
+	table.Note("An empty scrimp run, which is two starts", ratioText(took[2], took[0]))
+	took = inTurns(9, script(`await tools.slow.wait()`), script(`await Promise.all([1, 2, 3, 4, 5, 6].map(() => tools.slow.wait()))`))
+	ratio("Six calls of 200 ms, against one", took[1], took[0], 1.5)
+}
+
+func ratioText(got, base time.Duration) string {
+	const unit = 100 * time.Microsecond
+	return fmt.Sprintf("%.2fx (%v / %v)", float64(got)/float64(base), got.Round(unit), base.Round(unit))
+}
+
+// inTurns returns the median time of each piece of work.
+func inTurns(rounds int, works ...func()) []time.Duration {
+	samples := make([][]time.Duration, len(works))
+	for range rounds {
+		for i, work := range works {
+			samples[i] = append(samples[i], rig.Time(work))
+		}
+	}
+	medians := make([]time.Duration, len(works))
+	for i := range works {
+		medians[i] = rig.Median(samples[i])
+	}
+	return medians
+}
