@@ -20,11 +20,11 @@ func TestPagesShrinkAsTheBudgetRunsDown(t *testing.T) {
 		}
 	}
 	m.has(r.Note, "scrimp budget --reset")
-	m.has(r.summary, "900 lines")
+	m.has(r.Summary, "900 lines")
 	m.same(m.rejoin(r), prose(900))
-	m.has(m.more(Request{Cursor: r.Cursor, Find: "Line 777 "}).page, "778:Line 777 ")
-	m.same(m.more(Request{Cursor: r.Cursor, JQ: `split("\n")|length`}).page, "901")
-	m.same(m.call(protocol.TextResult(prose(40))).result.AllText(), prose(40))
+	m.has(m.more(Request{Cursor: r.Cursor, Find: "Line 777 "}).Page, "778:Line 777 ")
+	m.same(m.more(Request{Cursor: r.Cursor, JQ: `split("\n")|length`}).Page, "901")
+	m.same(m.call(protocol.TextResult(prose(40))).Result.AllText(), prose(40))
 
 	middling := protocol.TextResult(prose(70))
 	if !m.restarted().call(middling).HasMore {
@@ -32,11 +32,11 @@ func TestPagesShrinkAsTheBudgetRunsDown(t *testing.T) {
 	}
 	other := *m
 	other.session.ID = "another"
-	m.same(string(other.call(middling).Result), string(middling))
+	m.same(other.call(middling).raw, string(middling))
 	if err := m.restarted().pager.store.ResetBudget(t.Context(), m.session); err != nil {
 		t.Fatal(err)
 	}
-	m.same(string(m.call(middling).Result), string(middling))
+	m.same(m.call(middling).raw, string(middling))
 }
 
 func TestSmallRepliesAreCharged(t *testing.T) {
@@ -45,6 +45,6 @@ func TestSmallRepliesAreCharged(t *testing.T) {
 		m.call(protocol.TextResult(prose(10)))
 	}
 	if r := m.call(protocol.TextResult(prose(100))); r.Sent > SpentCap || r.Note == "" {
-		t.Fatalf("sent %d: %+v", r.Sent, r.trailer)
+		t.Fatalf("sent %d: %+v", r.Sent, r.raw)
 	}
 }

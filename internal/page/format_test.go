@@ -44,7 +44,7 @@ func TestStoredFormatsStillOpen(t *testing.T) {
 		must(t, err)
 		for _, p := range pages {
 			// A page may end elsewhere than it did, but must start where it did.
-			got, want := m.more(Request{Cursor: p.Name}).page, pages.Text(p.Name)
+			got, want := m.more(Request{Cursor: p.Name}).Page, pages.Text(p.Name)
 			m.same(got[:min(len(got), 20)], want[:min(len(want), 20)])
 		}
 	}
@@ -57,7 +57,7 @@ func writeSample(t *testing.T, folder string) {
 	for _, result := range []rawjson.Value{protocol.TextResult(prose(20), prose(20)), withStructured(structured, "Found 9.")} {
 		all := m.toEnd(m.call(result))
 		for i, r := range all[1:] {
-			pages = pages.With(all[i].Cursor, rawjson.Quote(r.page))
+			pages = pages.With(all[i].Cursor, rawjson.Quote(r.Page))
 		}
 	}
 	s := m.pager.store

@@ -11,7 +11,7 @@ import (
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
 	"scrimp/internal/store"
-	"scrimp/internal/tokens"
+	"scrimp/internal/testkit/paged"
 )
 
 // model reads replies as a model would, and fails on one that passes the cap.
@@ -47,10 +47,10 @@ func (m model) restarted() *model {
 
 // reply is a Delivered, taken apart.
 type reply struct {
-	Delivered
-	result        protocol.ToolResult
-	summary, page string
-	trailer
+	paged.Reply
+	Produced, Sent int
+	Server, Tool   string
+	raw            string
 }
 
 func (m *model) read(d Delivered) reply {
@@ -58,20 +58,9 @@ func (m *model) read(d Delivered) reply {
 	if !rawjson.Valid(d.Result) || !utf8.Valid(d.Result) {
 		m.Fatalf("the reply is not valid JSON in UTF-8: %.300q", d.Result)
 	}
-	r := reply{Delivered: d, result: protocol.ParseToolResult(d.Result)}
-	texts := r.result.Texts()
-	if limit := m.cfg.Cap(d.Server); limit > 0 {
-		if n := tokens.Count(strings.Join(texts, "\n")) + tokens.CountBytes(r.result.Structured()); n > max(limit, MinCap) {
-			m.Fatalf("the reply has %d tokens, over the cap of %d: %.600s", n, limit, d.Result)
-		}
-	}
-	if n := len(texts); n >= 2 && strings.HasPrefix(texts[n-1], `{"has_more":`) {
-		if err := rawjson.Unmarshal([]byte(texts[n-1]), &r.trailer); err != nil || strings.Contains(texts[n-1], "\n") {
-			m.Fatalf("the trailer is %q: %v", texts[n-1], err)
-		}
-		if r.page = texts[n-2]; n > 2 {
-			r.summary = texts[0]
-		}
+	r := reply{paged.Read(protocol.ParseToolResult(d.Result)), d.Produced, d.Sent, d.Server, d.Tool, string(d.Result)}
+	if limit := m.cfg.Cap(d.Server); limit > 0 && r.Tokens() > max(limit, MinCap) {
+		m.Fatalf("the reply has %d tokens, over the cap of %d: %.600s", r.Tokens(), limit, d.Result)
 	}
 	return r
 }
@@ -87,34 +76,34 @@ func (m *model) more(request Request) reply {
 }
 
 // toEnd returns a reply and those that follow it.
-func (m *model) toEnd(first reply) []reply {
-	m.Helper()
-	all := []reply{first}
-	for r := first; r.HasMore; all = append(all, r) {
-		if r = m.more(Request{Cursor: r.Cursor}); r.result.IsError() {
-			m.Fatal(r.result.AllText())
+func (m *model) toEnd(first reply) []paged.Reply {
+	return paged.ToEnd(first.Reply, func(args string) paged.Reply {
+		r := m.more(Request{Cursor: rawjson.AsObject([]byte(args)).Text("cursor")})
+		if r.Result.IsError() {
+			m.Fatal(r.raw)
 		}
-	}
-	return all
+		return r.Reply
+	})
 }
 
-func (m *model) rejoin(first reply) string {
+func (m *model) rejoin(first reply) string { return paged.Rejoin(m.toEnd(first)) }
+
+// holdsAll fails unless the pages from a reply on are exactly a JSON value.
+func (m *model) holdsAll(first reply, value string) {
 	m.Helper()
-	var text strings.Builder
-	for _, r := range m.toEnd(first) {
-		text.WriteString(r.page)
+	if _, err := paged.Lost(value, m.toEnd(first)); err != nil {
+		m.Fatal(err)
 	}
-	return text.String()
 }
 
 // failure returns the message of a request that must fail.
 func (m *model) failure(request Request) string {
 	m.Helper()
 	r := m.more(request)
-	if !r.result.IsError() {
-		m.Fatalf("%.200v gave %.300s", request, r.Result)
+	if !r.Result.IsError() {
+		m.Fatalf("%.200v gave %.300s", request, r.raw)
 	}
-	return r.result.AllText()
+	return r.Result.AllText()
 }
 
 func (m *model) same(got, want string) {

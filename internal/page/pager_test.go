@@ -15,15 +15,15 @@ import (
 func TestAResultUpToTheCapIsUntouched(t *testing.T) {
 	m := newModel(t, `{"maxOutputTokens": 1000}`)
 	at := protocol.TextResult("a" + strings.Repeat(" word", 999))
-	if r := m.call(at); string(r.Result) != string(at) || r.Sent != 1000 || r.Produced != 1000 {
-		t.Fatalf("at the cap: %d tokens, %.80s", r.Sent, r.Result)
+	if r := m.call(at); r.raw != string(at) || r.Sent != 1000 || r.Produced != 1000 {
+		t.Fatalf("at the cap: %d tokens, %.80s", r.Sent, r.raw)
 	}
 	if r := m.call(protocol.TextResult("a" + strings.Repeat(" word", 1000))); !r.HasMore || r.Produced != 1001 {
-		t.Fatalf("over the cap: %+v", r.trailer)
+		t.Fatalf("over the cap: %+v", r.raw)
 	}
 	image := `{"type":"image","mimeType":"image/png","data":"` + strings.Repeat("iVBO", 100_000) + `"}`
 	for _, result := range []string{`{ "content":[` + image + `], "x":1e999}`, `{}`, `null`, `{"content":"odd"}`, `{"content":[{"type":"text","text":7}]}`} {
-		m.same(string(m.call([]byte(result)).Result), result)
+		m.same(m.call([]byte(result)).raw, result)
 	}
 }
 
@@ -39,7 +39,7 @@ func TestEachServerHasItsCap(t *testing.T) {
 	}
 	m = newModel(t, `{"maxOutputTokens": 0}`)
 	m.cfg.SessionBudget, m.cfg.ContextWindow = nil, 100
-	m.same(string(m.call(large).Result), string(large))
+	m.same(m.call(large).raw, string(large))
 	m = newModel(t, `{"maxOutputTokens": 1}`)
 	m.same(m.rejoin(m.call(protocol.TextResult(prose(20)))), prose(20))
 }
@@ -53,20 +53,20 @@ func TestOtherBlocksAndMembersAreKept(t *testing.T) {
 	rest := `"isError":true,"_meta":{"x/y":12345678901234567890},"unknown":[1.0]}`
 	first := m.call([]byte(`{"content":[` + image + `,` + text + `,` + strings.Join(others, ",") + `],` + rest))
 
-	blocks := first.result.Array("content")
+	blocks := first.Result.Array("content")
 	m.same(string(blocks[0]), image)
 	m.has(string(blocks[1]), "its first page follows")
 	m.has(string(blocks[2]), `"text":"Line 0 `, `"annotations":{"priority":1}`)
 	m.same(string(rawjson.Array(blocks[3:7]...)), "["+strings.Join(others, ",")+"]")
-	m.has(string(first.Result), rest)
-	first.page = rawjson.AsObject(blocks[2]).Text("text")
+	m.has(first.raw, rest)
+	first.Page = rawjson.AsObject(blocks[2]).Text("text")
 	m.same(m.rejoin(first), prose(2000))
 }
 
 func TestALargeEmbeddedResourceIsPaged(t *testing.T) {
 	m := newModel(t, `{}`)
 	first := m.call([]byte(`{"content":[{"type":"resource","resource":{"uri":"file:///big.txt","text":` + string(rawjson.Quote(prose(900))) + `}}]}`))
-	m.has(first.summary, "file:///big.txt")
+	m.has(first.Summary, "file:///big.txt")
 	m.same(m.rejoin(first), prose(900))
 }
 
@@ -76,8 +76,8 @@ func TestTextBreaksAtLines(t *testing.T) {
 	pages := m.toEnd(m.call(protocol.TextResult(prose(300))))
 	m.same(pages[0].PagesLeft, fmt.Sprint("~", len(pages)-1))
 	for _, r := range pages {
-		lines := strings.Count(r.page, "\n")
-		m.same(r.Lines+r.page[len(r.page)-2:], fmt.Sprintf("%d-%d of 300.\n", line, line+lines-1))
+		lines := strings.Count(r.Page, "\n")
+		m.same(r.Lines+r.Page[len(r.Page)-2:], fmt.Sprintf("%d-%d of 300.\n", line, line+lines-1))
 		line += lines
 	}
 }
@@ -88,7 +88,7 @@ func TestBlocksRejoinAcrossARestart(t *testing.T) {
 	first := m.call(protocol.TextResult(a, b))
 	again := m.more(Request{Cursor: first.Cursor})
 	m = m.restarted()
-	m.same(string(m.more(Request{Cursor: first.Cursor}).Result), string(again.Result))
+	m.same(m.more(Request{Cursor: first.Cursor}).raw, again.raw)
 	m.same(m.rejoin(first), a+b)
 
 	small := strings.Split(numbered(3000, "row %d", "\n"), "\n")
@@ -111,34 +111,34 @@ func TestRepeatedStructuredContentIsSentOnce(t *testing.T) {
 	} {
 		first := m.call(c.result)
 		m.same(m.rejoin(first), c.want)
-		if want := tokens.Count(c.want); first.result.Has("structuredContent") || first.Produced > want+2 {
-			t.Errorf("produced %d, want %d: %.200s", first.Produced, want, first.Result)
+		if want := tokens.Count(c.want); first.Result.Has("structuredContent") || first.Produced > want+2 {
+			t.Errorf("produced %d, want %d: %.200s", first.Produced, want, first.raw)
 		}
 	}
 
 	value := `{"b":"<é>","a":` + issues(60) + `}`
-	checkJSONPages(m, value, m.toEnd(m.call(withStructured(`{"a":`+issues(60)+`,"b":"\u003c\u00e9>"}`, value))))
+	m.holdsAll(m.call(withStructured(`{"a":`+issues(60)+`,"b":"\u003c\u00e9>"}`, value)), value)
 	differs := strings.Replace(value, "Parcel 59", "Parcel 95", 1)
 	m.has(m.rejoin(m.call(withStructured(differs, value))), "Parcel 59", "Parcel 95")
 
 	half := prose(60)
 	r := m.call(withStructured(`{"content":`+string(rawjson.Quote(half))+`}`, half))
-	m.same(r.result.AllText(), half+"\n"+`{"has_more":false}`)
+	m.same(r.Result.AllText(), half+"\n"+`{"has_more":false}`)
 }
 
 func TestAShortTextAheadOfJSONIsInTheSummary(t *testing.T) {
 	m := newModel(t, `{}`)
 	for _, result := range []rawjson.Value{withStructured(issues(300), "Found 300."), protocol.TextResult("Found 300.", issues(300))} {
 		first := m.call(result)
-		m.has(first.summary, "\nFound 300.")
-		checkJSONPages(m, issues(300), m.toEnd(first))
+		m.has(first.Summary, "\nFound 300.")
+		m.holdsAll(first, issues(300))
 	}
 }
 
 func TestItemsStayWholeAndHugeStringsPageAsText(t *testing.T) {
 	m := newModel(t, `{"maxOutputTokens": 1000}`)
 	for _, r := range m.toEnd(m.call(protocol.TextResult("\ufeff" + `{"ok": true, "data": {"issues": ` + issues(200) + "}}\r\n"))) {
-		m.has(r.page, `"data":{"issues":[{"number":`, `"score":1.50}]}}`)
+		m.has(r.Page, `"data":{"issues":[{"number":`, `"score":1.50}]}}`)
 	}
 	body := strings.Repeat("وصلت \"الشحنة\" 🎉\n", 2000)
 	value := `[{"body":` + string(rawjson.Quote(body)) + `}]`
@@ -158,7 +158,7 @@ func TestBadCursorsSayWhatToDo(t *testing.T) {
 	for _, damaged := range []string{id, cursor + "0", formatCursor(id, position{offset: 1 << 30})} {
 		m.has(m.failure(Request{Cursor: damaged}), "unknown", "call docs/read again")
 	}
-	m.has(m.more(Request{Cursor: " " + cursor + "\n"}).page, "Line ")
+	m.has(m.more(Request{Cursor: " " + cursor + "\n"}).Page, "Line ")
 
 	other := *m
 	other.session.Caller = "bob"

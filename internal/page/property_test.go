@@ -1,7 +1,6 @@
 package page
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"math/rand/v2"
@@ -12,6 +11,7 @@ import (
 
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
+	"scrimp/internal/testkit/paged"
 )
 
 func randomText(r *rand.Rand, pieces int) string {
@@ -50,51 +50,6 @@ func randomJSON(r *rand.Rand, leaves, depth int) string {
 	return "[" + strings.Join(items, ", ") + "]"
 }
 
-// leaf is a scalar or an empty container. Its names are its path without the
-// indexes, which start afresh on each page.
-type leaf struct{ path, names, value string }
-
-// leaves flattens a value with an independent parser.
-func leaves(path, names string, value jsontext.Value) []leaf {
-	var all []leaf
-	for i, item := range rawjson.AsArray(value) {
-		all = append(all, leaves(path+indexStep(i), names+"[]", item)...)
-	}
-	for _, m := range rawjson.AsObject(value) {
-		step := nameStep(string(rawjson.Quote(m.Name)))
-		all = append(all, leaves(path+step, names+step, m.Value)...)
-	}
-	if all == nil {
-		return []leaf{{jqPath(path), names, string(rawjson.Minimal(value))}}
-	}
-	return all
-}
-
-// checkJSONPages follows the pages through the leaves of the value, in order.
-func checkJSONPages(m *model, value string, pages []reply) {
-	m.Helper()
-	want, text := leaves("", "", bytes.TrimSpace([]byte(value))), ""
-	for _, p := range pages {
-		if p.TextOf != "" {
-			m.same(p.TextOf, want[0].path)
-			if text += p.page; string(rawjson.Quote(text)) == want[0].value {
-				want, text = want[1:], ""
-			}
-			continue
-		}
-		if text != "" || !json.Valid([]byte(p.page)) || p.page != string(rawjson.Compact([]byte(p.page))) || !strings.HasPrefix(want[0].path, p.From) {
-			m.Fatalf("at %s, after the text %.80q, the page from %s is %.300s", want[0].path, text, p.From, p.page)
-		}
-		for _, got := range leaves("", "", []byte(p.page)) {
-			m.same(got.names+"="+got.value, want[0].names+"="+want[0].value)
-			want = want[1:]
-		}
-	}
-	if len(want) > 0 {
-		m.Fatalf("lost %d leaves from %s on", len(want), want[0].path)
-	}
-}
-
 func TestNoByteOfTextIsLost(t *testing.T) {
 	m := newModel(t, `{}`)
 	for seed := range uint64(60) {
@@ -106,10 +61,10 @@ func TestNoByteOfTextIsLost(t *testing.T) {
 			escaped, _ := json.Marshal(text)
 			result = withStructured(`{"content":`+string(escaped)+`}`, text)
 		}
-		if first := m.call(result); first.page != "" {
+		if first := m.call(result); first.Page != "" {
 			m.same(m.rejoin(first), text)
 		} else {
-			m.same(string(first.Result), string(result))
+			m.same(first.raw, string(result))
 		}
 	}
 }
@@ -121,7 +76,7 @@ func TestNoItemOfJSONIsLost(t *testing.T) {
 		m.cfg.MaxOutputTokens = new(200 + r.IntN(1+r.IntN(900)))
 		value := "[" + randomJSON(r, 80, 0) + "," + issues(30) + "]"
 		result := []rawjson.Value{protocol.TextResult(value), withStructured(value), withStructured(`{"result":`+value+`}`, value)}[seed%3]
-		checkJSONPages(m, value, m.toEnd(m.call(result)))
+		m.holdsAll(m.call(result), value)
 	}
 }
 
@@ -159,9 +114,9 @@ func FuzzScan(f *testing.F) {
 		m, data := &model{TB: t}, parsed.text
 		m.same(string(rawjson.Minimal([]byte(data))), string(rawjson.Minimal([]byte(value))))
 		w := newWalker(data)
-		for _, want := range leaves("", "", []byte(data)) {
+		for _, want := range paged.Leaves(data) {
 			got := data[w.from:w.to]
-			m.same(string(rawjson.Minimal([]byte(got))), want.value)
+			m.same(string(rawjson.Minimal([]byte(got))), want.Value)
 			text, _ := rawjson.Unquote([]byte(got))
 			m.same(unquote(got), text)
 			w.next()

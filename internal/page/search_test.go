@@ -15,7 +15,7 @@ func TestFindGivesLinesWithTheirContext(t *testing.T) {
 	m := newModel(t, `{}`)
 	log := logWithTraces()
 	cursor := m.call(withStructured(`{"content":`+string(rawjson.Quote(log))+`}`, log)).Cursor
-	find := func(text string) string { return m.more(Request{Cursor: cursor, Find: text}).page }
+	find := func(text string) string { return m.more(Request{Cursor: cursor, Find: text}).Page }
 	m.has(find("Error [route"), "2 matches:\n500-12:00:00 INFO", "\n501:12:00:01 ERROR", "\n502-panic", "\n505-\tat main.Run(main.go:1)\n--\n1005-", "\n1010-\tat main.Run")
 	m.has(find(`^panic|status=5\d\d`), "4 matches as a regular expression:", "\n501:", "\n502:panic", "\n505-")
 	for _, absent := range []string{"absent", "((", "a.b.c", "x*", "[z-a]", "absent|missing"} {
@@ -37,7 +37,7 @@ func TestFindGivesLinesWithTheirContext(t *testing.T) {
 func TestFindTakesTheTextAsItWasMeant(t *testing.T) {
 	m := newModel(t, `{}`)
 	cursor := m.call(protocol.TextResult(logWithTraces())).Cursor
-	find := func(text string) string { return m.more(Request{Cursor: cursor, Find: text}).page }
+	find := func(text string) string { return m.more(Request{Cursor: cursor, Find: text}).Page }
 	m.has(find("ERROR"), "2 matches in capitals (in lower case, the text finds 1,502):", "\n505-\tat main.Run")
 	m.has(find("error"), "1,502 matches:")
 	m.has(find("INFO"), "1,500 matches:")
@@ -53,9 +53,9 @@ func TestLines(t *testing.T) {
 		cursor := m.call(protocol.TextResult(text)).Cursor
 		for asked, want := range map[string][2]int{"7": {7, 7}, "120-180": {120, 180}, "0:2": {1, 2}, "898 - 5000": {898, 900}, "-3": {898, 900}, "-9999": {1, 900}, "100-": {100, 900}} {
 			r := m.more(Request{Cursor: cursor, Lines: asked})
-			m.same(r.summary+r.Lines+m.rejoin(r), fmt.Sprintf("Lines %d-%d of 900:", want[0], want[1])+strings.Join(lines[want[0]-1:want[1]], ""))
+			m.same(r.Summary+r.Lines+m.rejoin(r), fmt.Sprintf("Lines %d-%d of 900:", want[0], want[1])+strings.Join(lines[want[0]-1:want[1]], ""))
 		}
-		m.has(m.more(Request{Cursor: cursor, Lines: "200-300", Find: "Line 25"}).page, "10 matches:", "\n251:Line 250 ")
+		m.has(m.more(Request{Cursor: cursor, Lines: "200-300", Find: "Line 25"}).Page, "10 matches:", "\n251:Line 250 ")
 		m.has(m.failure(Request{Cursor: cursor, Lines: "901"}), "the last line is 900")
 		for _, wrong := range []string{"-", "-0", "9-3", "all", "1-2-3", "1--2"} {
 			m.has(m.failure(Request{Cursor: cursor, Lines: wrong}), "write a range")
@@ -63,32 +63,32 @@ func TestLines(t *testing.T) {
 	}
 	cursor := m.call(protocol.TextResult(issues(300))).Cursor
 	m.has(m.failure(Request{Cursor: cursor, Lines: "1-2"}), "use jq")
-	m.same(m.more(Request{Cursor: cursor, JQ: ".[].number", Lines: "-2"}).page, "298\n299")
+	m.same(m.more(Request{Cursor: cursor, JQ: ".[].number", Lines: "-2"}).Page, "298\n299")
 }
 
 func TestAFilterMayBeWrittenForWhatThePagesShow(t *testing.T) {
 	m := newModel(t, `{}`)
 	file := `{"issues": ` + issues(300) + `}`
 	first := m.call(withStructured(`{"content":`+string(rawjson.Quote(file))+`}`, file))
-	m.has(first.summary, "To jq it is .content|fromjson.")
+	m.has(first.Summary, "To jq it is .content|fromjson.")
 	for filter, want := range map[string]string{
 		`keys`: `["content"]`, `.content|fromjson.issues[7].number`: "7", `.issues[7].number`: "7", `.issues|length`: "300", `.[][7].number`: "7",
 	} {
-		m.same(m.more(Request{Cursor: first.Cursor, JQ: filter}).page, want)
+		m.same(m.more(Request{Cursor: first.Cursor, JQ: filter}).Page, want)
 	}
 	missing := m.more(Request{Cursor: first.Cursor, JQ: ".items"})
-	m.same(missing.page, "null")
-	m.has(missing.summary, ".content|fromjson.issues is a list of 300 items")
+	m.same(missing.Page, "null")
+	m.has(missing.Summary, ".content|fromjson.issues is a list of 300 items")
 
 	cursor := m.call(protocol.TextResult("Found 300.", issues(300))).Cursor
-	m.same(m.more(Request{Cursor: cursor, JQ: `.[7].number`}).page, "7")
+	m.same(m.more(Request{Cursor: cursor, JQ: `.[7].number`}).Page, "7")
 }
 
 func TestFindGivesItemsWithTheirPaths(t *testing.T) {
 	m := newModel(t, `{}`)
 	document := string(rawjson.Quote(prose(400) + "The \"key\" is <here>.\n" + prose(400)))
 	cursor := m.call(protocol.TextResult(`{"issues":` + issues(300) + `,"docs":[{"id":7,"body":` + document + `,"tag":"\u003cb\u003e"}]}`)).Cursor
-	find := func(text string) string { return m.more(Request{Cursor: cursor, Find: text}).page }
+	find := func(text string) string { return m.more(Request{Cursor: cursor, Find: text}).Page }
 	item := `1 match:` + "\n" + `.issues[212]: {"number":212,"id":1234567890123456212,"title":"Parcel 212 is late","user":{"login":"ann"},"score":1.50}` + "\n"
 	m.same(find("parcel 212"), item)
 	m.same(find(`"number": 212,`), item)
@@ -104,12 +104,12 @@ func TestTheOutputOfFindAndJQIsPagedInTurn(t *testing.T) {
 	if all := m.rejoin(found); strings.Count(all, "is late") != 300 {
 		t.Fatalf("found %.300s", all)
 	}
-	m.same(m.more(Request{Cursor: found.Cursor, Find: "late"}).page, m.more(Request{Cursor: found.Cursor}).page)
+	m.same(m.more(Request{Cursor: found.Cursor, Find: "late"}).Page, m.more(Request{Cursor: found.Cursor}).Page)
 
 	filtered := m.more(Request{Cursor: found.Cursor, JQ: "."})
-	m.has(filtered.summary, "The filter's output", "300 items")
-	checkJSONPages(m, issues(300), m.restarted().toEnd(filtered))
-	m.has(m.more(Request{Cursor: filtered.Cursor, JQ: ".[].title", Find: "parcel 29 "}).page, "30:Parcel 29 is late")
+	m.has(filtered.Summary, "The filter's output", "300 items")
+	m.restarted().holdsAll(filtered, issues(300))
+	m.has(m.more(Request{Cursor: filtered.Cursor, JQ: ".[].title", Find: "parcel 29 "}).Page, "30:Parcel 29 is late")
 	value, err := m.pager.Value(t.Context(), m.session, found.Cursor)
 	if err != nil {
 		t.Fatal(err)
@@ -130,7 +130,7 @@ func TestJQ(t *testing.T) {
 		`empty`:                                  "The filter gave no output.",
 		`""`:                                     `""`,
 	} {
-		m.same(m.more(Request{Cursor: cursor, JQ: filter}).page, want)
+		m.same(m.more(Request{Cursor: cursor, JQ: filter}).Page, want)
 	}
 	for filter, want := range map[string]string{
 		`.issues.title`:                     "expected an object but got: array",
@@ -150,7 +150,7 @@ func TestJQ(t *testing.T) {
 
 	ctx, cancel := context.WithTimeout(t.Context(), 300*time.Millisecond)
 	defer cancel()
-	if r := m.read(m.pager.More(ctx, m.session, Request{Cursor: cursor, JQ: `until(false; .)`})); !r.result.IsError() {
-		t.Fatalf("an endless filter gave %s", r.Result)
+	if r := m.read(m.pager.More(ctx, m.session, Request{Cursor: cursor, JQ: `until(false; .)`})); !r.Result.IsError() {
+		t.Fatalf("an endless filter gave %s", r.raw)
 	}
 }

@@ -37,12 +37,12 @@ func TestSummariesSayWhatTheWholeHolds(t *testing.T) {
 		{`{"title":"Guide","a b":"` + strings.Repeat(`# Part\nSome words.\n`, 900) + `"}`, `.["a b"] is a string of 17 kB, 1,800 lines.` + "\n900 headings, a sample from first to last: Part (line 1)"},
 	} {
 		r := m.call(protocol.TextResult(c.text))
-		if m.has(r.summary, c.want); tokens.Count(r.summary) > 500 {
-			t.Errorf("the summary has %d tokens", tokens.Count(r.summary))
+		if m.has(r.Summary, c.want); tokens.Count(r.Summary) > 500 {
+			t.Errorf("the summary has %d tokens", tokens.Count(r.Summary))
 		}
 	}
-	if r := m.call(protocol.TextResult(strings.Repeat("Well, then, it left.\n", 900))); strings.Contains(r.summary, "table") {
-		t.Errorf("prose is no table: %s", r.summary)
+	if r := m.call(protocol.TextResult(strings.Repeat("Well, then, it left.\n", 900))); strings.Contains(r.Summary, "table") {
+		t.Errorf("prose is no table: %s", r.Summary)
 	}
 }
 

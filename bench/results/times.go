@@ -1,0 +1,115 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"scrimp/bench/internal/rig"
+	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/testkit/mock"
+)
+
+const megabyte = 1_000_000
+
+// shape makes a result out of so many copies of a recorded one.
+type shape struct {
+	name string
+	make func(copies float64) rawjson.Value
+}
+
+func shapes() []shape {
+	repeat := func(pieces []string, copies float64) []string {
+		all := make([]string, int(copies*float64(len(pieces))))
+		for i := range all {
+			all[i] = pieces[i%len(pieces)]
+		}
+		return all
+	}
+	lines := strings.SplitAfter(recorded("filesystem-log").AllText(), "\n")
+	var issues []string
+	for _, issue := range rawjson.AsArray([]byte(recorded("github-issues-200").AllText())) {
+		issues = append(issues, string(issue))
+	}
+	return []shape{
+		{"log", func(copies float64) rawjson.Value {
+			return protocol.TextResult(strings.Join(repeat(lines, copies), ""))
+		}},
+		{"log in both forms", func(copies float64) rawjson.Value {
+			text := strings.Join(repeat(lines, copies), "")
+			structured := rawjson.Object{{Name: "content", Value: rawjson.Quote(text)}}
+			return rawjson.AsObject(protocol.TextResult(text)).With("structuredContent", structured.JSON()).JSON()
+		}},
+		{"JSON", func(copies float64) rawjson.Value {
+			return protocol.TextResult("[" + strings.Join(repeat(issues, copies), ",") + "]")
+		}},
+	}
+}
+
+func (s shape) sized(bytes int) rawjson.Value {
+	return s.make(float64(bytes) / float64(len(s.make(1))))
+}
+
+// measureTimes calls each result directly and through scrimp, in turns. The
+// replay server builds each answer, as real ones do. The mock has its answers
+// ready, so a direct call of it is little more than the pipe.
+func measureTimes(r *rig.Rig, table *rig.Table) {
+	mockServer := r.Build("scrimp/internal/testkit/mockserver")
+	for i, s := range shapes() {
+		files := r.NewUser()
+		var spec mock.Spec
+		for name, result := range map[string]rawjson.Value{"small": protocol.TextResult("Done."), "1MB": s.sized(megabyte), "10MB": s.sized(10 * megabyte)} {
+			files.Write(filepath.Join("results", name+".json"), result)
+			spec.Tools = append(spec.Tools, mock.Tool{Name: name, Does: mock.Action{Result: string(result)}})
+		}
+
+		command := replaying(filepath.Join(files.Home, "results"))
+		direct, scrimp := connect(files.Command(command[0], command[1:]...)), through(r, command)
+		if small := inTurns(direct, scrimp, "small", 2000); i == 0 {
+			table.AtMost("a small call, against a direct one", "%.1fx", small.ratio(), 4, small.String())
+		}
+		idle, one := rig.MemoryOf(scrimp.cmd.Process.Pid).Resident, inTurns(direct, scrimp, "1MB", *rounds)
+		ten := inTurns(direct, scrimp, "10MB", *rounds)
+		table.AtMost(s.name+": first page of 10 MB, against a direct call", "%.1fx", ten.ratio(), 2, ten.String())
+		table.AtMost(s.name+": from 1 MB to 10 MB", "%.1fx", float64(ten.through)/float64(one.through), 12)
+		table.AtMost(s.name+": peak memory above idle, against the result", "%.1fx", (peakMB(scrimp)-idle)/10, 5, fmt.Sprintf("idle %.0f MB", idle))
+		_, _ = direct.Close(), scrimp.Close()
+
+		command = []string{mockServer, files.Write("spec.json", rawjson.Marshal(spec))}
+		direct, scrimp = connect(files.Command(command[0], command[1:]...)), through(r, command)
+		ready := inTurns(direct, scrimp, "10MB", *rounds)
+		table.AtMost(s.name+": first page of 10 MB, from a server that has it ready", "%.1fx", ready.ratio(), 2, ready.String())
+		_, _ = direct.Close(), scrimp.Close()
+	}
+	table.More = []string{""}
+}
+
+// medians are the times of one call.
+type medians struct{ direct, through time.Duration }
+
+func (m medians) ratio() float64 { return float64(m.through) / float64(m.direct) }
+
+func (m medians) String() string {
+	return fmt.Sprintf("%.3g ms against %.3g ms", m.through.Seconds()*1000, m.direct.Seconds()*1000)
+}
+
+func inTurns(direct, scrimp peer, tool string, rounds int) medians {
+	var times [2][]time.Duration
+	for range rounds {
+		for i, p := range []peer{direct, scrimp} {
+			times[i] = append(times[i], rig.Time(func() { p.call(tool, "{}") }))
+		}
+	}
+	return medians{rig.Median(times[0]), rig.Median(times[1])}
+}
+
+// peakMB returns the most that a process has had resident.
+func peakMB(p peer) float64 {
+	_, rest, _ := strings.Cut(string(rig.Must(os.ReadFile(fmt.Sprintf("/proc/%d/status", p.cmd.Process.Pid)))), "VmHWM:")
+	var kib float64
+	rig.Must(fmt.Sscan(rest, &kib))
+	return kib * 1024 / megabyte
+}

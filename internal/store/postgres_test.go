@@ -1,0 +1,61 @@
+//go:build e2e
+
+package store
+
+import (
+	"net"
+	"strings"
+	"testing"
+
+	"scrimp/internal/testkit/pgserver"
+)
+
+func TestPostgresKeepsTheContract(t *testing.T) {
+	server := pgserver.New(t)
+	testContract(t, func(*testing.T) string { return server.Database() })
+
+	t.Run("a restart loses nothing", func(t *testing.T) {
+		w := newWorld(t, server.Database())
+		s, talk := w.open(), Session{ID: "talk"}
+		id := w.save(s, "", []byte("kept"))
+		server.Crash()
+		server.Start()
+		_, err := w.load(s, "", id)
+		w.ok(err)
+
+		server.Crash()
+		s.Spend(talk, 9)
+		w.equal(w.spent(s, talk), 9)
+		server.Start()
+		w.equal(w.spent(s, talk), 9)
+		w.equal(w.spent(w.open(), talk), 9)
+	})
+
+	t.Run("a wrong address is explained without its password", func(t *testing.T) {
+		address := server.Database()
+		for wrong, want := range map[string]string{
+			strings.Replace(address, "@", "x@", 1):        "password authentication failed",
+			address + "x":                                 "does not exist",
+			strings.Replace(address, "@", "%zz@", 1):      "escape the password",
+			strings.Replace(address, "postgres", "my", 1): "not a valid postgres://",
+			"${UNSET_DATABASE_URL}":                       "needs UNSET_DATABASE_URL",
+		} {
+			if err := newWorld(t, wrong).open().Check(t.Context()); err == nil || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), pgserver.Password) {
+				t.Errorf("got %v, want %q", err, want)
+			}
+		}
+	})
+}
+
+func TestADatabaseThatHangsIsLeftAlone(t *testing.T) {
+	silent, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer silent.Close()
+	s := newWorld(t, "postgres://scrimp@"+silent.Addr().String()+"/none").open()
+	held, first := s.Save(t.Context(), Result{ID: NewID()}, []byte("x"))
+	if second := s.Check(t.Context()); !held || first == nil || second != first { //nolint:errorlint // the very same error shows that nothing was tried
+		t.Fatalf("held %v with %v, then %v", held, first, second)
+	}
+}
