@@ -15,6 +15,8 @@ import (
 	"scrimp/internal/safetext"
 )
 
+const postgresConnections = 8
+
 // postgres keeps everything, results' bodies too, in a database that replicas share.
 type postgres struct {
 	config  *pgx.ConnConfig
@@ -42,9 +44,10 @@ func (p *postgres) open(ctx context.Context) (*sql.DB, error) {
 	if p.invalid != nil {
 		return nil, p.invalid
 	}
-	db := stdlib.OpenDB(*p.config)
-	db.SetMaxOpenConns(8)
-	db.SetMaxIdleConns(8)
+	// A connection from before a restart or failover is replaced, and fails no call.
+	db := stdlib.OpenDB(*p.config, stdlib.OptionShouldPing(func(context.Context, stdlib.ShouldPingParams) bool { return true }))
+	db.SetMaxOpenConns(postgresConnections)
+	db.SetMaxIdleConns(postgresConnections)
 	db.SetConnMaxIdleTime(5 * time.Minute)
 	const lock = `SELECT pg_advisory_xact_lock(hashtext('scrimp'));`
 	if err := prepare(ctx, db, lock+strings.ReplaceAll(schema, "BLOB", "BYTEA")); err != nil {
@@ -85,3 +88,6 @@ func (*postgres) readBody(ctx context.Context, db *sql.DB, id string) ([]byte, e
 func (p *postgres) removeBody(ctx context.Context, db *sql.DB, id string) error {
 	return p.writeBody(ctx, db, id, nil)
 }
+
+// pruneBodies has nothing to do: a body goes with its row.
+func (*postgres) pruneBodies(time.Duration) {}

@@ -14,6 +14,8 @@ import (
 
 	driver "modernc.org/sqlite"
 	codes "modernc.org/sqlite/lib"
+
+	"scrimp/internal/home"
 )
 
 // sqlite keeps the tables in one file of the state folder, and each result's
@@ -100,3 +102,5 @@ func (s sqlite) removeBody(_ context.Context, _ *sql.DB, id string) error {
 	}
 	return nil
 }
+
+func (s sqlite) pruneBodies(age time.Duration) { home.Prune(filepath.Join(s.dir, "results"), age) }

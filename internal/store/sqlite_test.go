@@ -1,12 +1,15 @@
 package store
 
 import (
+	"context"
+	"database/sql"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -102,6 +105,46 @@ func TestDamageIsExplained(t *testing.T) {
 	if err := w.open().Check(t.Context()); err == nil || !strings.Contains(err.Error(), "move it away") {
 		t.Fatal(err)
 	}
+}
+
+func TestFilesThatLostTheirDatabaseExpire(t *testing.T) {
+	w := newWorld(t, "")
+	s, files := w.open(), sqlite{w.dirs.State}
+	old, fresh := files.bodyPath(w.save(s, "", []byte("old"))), files.bodyPath(w.save(s, "", []byte("fresh")))
+	w.ok(errors.Join(s.Close(), os.Remove(files.path()), os.Chtimes(old, time.Time{}, time.Now().Add(-s.resultTTL-time.Hour))))
+	w.ok(w.open().tidy(t.Context()))
+	left, _ := filepath.Glob(files.bodyPath("*"))
+	w.equal(left, []string{fresh})
+}
+
+func TestReadsDoNotWaitBehindWrites(t *testing.T) {
+	w := newWorld(t, "")
+	s, other := w.open(), w.open()
+	id := w.save(s, "", []byte("kept"))
+	var saves sync.WaitGroup
+	defer saves.Wait()
+	w.ok(other.write(t.Context(), time.Minute, func(ctx context.Context, db *sql.DB) error {
+		lock, err := db.BeginTx(ctx, nil)
+		w.ok(err)
+		for range 20 {
+			saves.Go(func() { _, _ = s.Save(t.Context(), Result{ID: NewID()}, []byte("x")) })
+		}
+		time.Sleep(50 * time.Millisecond)
+		_, err = w.load(s, "", id)
+		w.equal(s.db.Stats().WaitCount, int64(0))
+		return errors.Join(err, lock.Rollback())
+	}))
+}
+
+func TestOneCallerEndsAnOutage(t *testing.T) {
+	w := newWorld(t, "")
+	s, hung := w.open(), errors.New("it hangs")
+	s.outage.Store(&outage{hung, time.Now()})
+	w.ok(s.write(t.Context(), time.Minute, func(context.Context, *sql.DB) error {
+		w.equal(errors.Is(s.Check(t.Context()), hung), true)
+		return nil
+	}))
+	w.ok(s.Check(t.Context()))
 }
 
 func BenchmarkRecord(b *testing.B) {

@@ -50,6 +50,9 @@ type Store struct {
 	db      *sql.DB
 	closed  bool
 	outage  atomic.Pointer[outage]
+	// writers has a token for each write under way. They are fewer than the
+	// connections, so a read never waits behind writes that wait for a lock.
+	writers chan struct{}
 
 	queue queue
 	held  held
@@ -72,6 +75,8 @@ type backend interface {
 	writeBody(ctx context.Context, db *sql.DB, id string, body []byte) error
 	readBody(ctx context.Context, db *sql.DB, id string) ([]byte, error)
 	removeBody(ctx context.Context, db *sql.DB, id string) error
+	// pruneBodies removes those of an age that have lost their rows.
+	pruneBodies(age time.Duration)
 }
 
 // outage is a slow failure, which stands for the database's answer for a while.
@@ -90,10 +95,11 @@ func Open(cfg *config.Config, dirs home.Dirs) *Store {
 		resultTTL: time.Duration(min(cfg.ResultTTLHours, century)) * time.Hour,
 		resultMax: min(int64(cfg.ResultStoreMB), 1<<40) << 20,
 		held:      held{limit: MemoryLimit},
+		writers:   make(chan struct{}, 1),
 	}
 	s.queue.init()
 	if cfg.Store != "" {
-		s.backend = newPostgres(cfg.Store)
+		s.backend, s.writers = newPostgres(cfg.Store), make(chan struct{}, postgresConnections/2)
 	}
 	return s
 }
@@ -126,32 +132,48 @@ func (s *Store) Close() error {
 // work is something to do with the open database.
 type work func(context.Context, *sql.DB) error
 
-// read is write for work that finds nothing in a database that is not there.
+// read does work that finds nothing in a database that is not there.
 func (s *Store) read(ctx context.Context, timeout time.Duration, do work) error {
 	if !s.backend.exists() {
 		return nil
 	}
-	return s.write(ctx, timeout, do)
+	return s.use(ctx, timeout, do)
 }
 
-// write opens the database if need be, and does the work within a time limit.
+// write does work that changes the database, in its turn.
 func (s *Store) write(ctx context.Context, timeout time.Duration, do work) error {
+	return s.use(ctx, timeout, func(ctx context.Context, db *sql.DB) error {
+		select {
+		case s.writers <- struct{}{}:
+			defer func() { <-s.writers }()
+			return do(ctx, db)
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	})
+}
+
+// use opens the database if need be, and does the work within a time limit.
+func (s *Store) use(ctx context.Context, timeout time.Duration, do work) error {
 	start := time.Now()
 	limited, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
-	if last := s.outage.Load(); last != nil && start.Before(last.until) {
+	// After the rest, one caller tries again while the others do not wait.
+	last := s.outage.Load()
+	if last != nil && (start.Before(last.until) || !s.outage.CompareAndSwap(last, &outage{last.err, start.Add(timeout)})) {
 		return last.err
 	}
 	db, err := s.database(limited)
 	if err == nil {
 		err = do(limited, db)
 	}
-	if err == nil {
-		return nil
+	if err != nil {
+		err = s.backend.explain(err)
 	}
-	err = s.backend.explain(err)
-	if ctx.Err() == nil && time.Since(start) > slowFailure {
+	if err != nil && ctx.Err() == nil && time.Since(start) > slowFailure {
 		s.outage.Store(&outage{err, time.Now().Add(restTime)})
+	} else if last != nil {
+		s.outage.Store(nil)
 	}
 	return err
 }

@@ -47,6 +47,7 @@ func (s *Store) expire(ctx context.Context, db *sql.DB, id string) error {
 // tidy removes everything that has grown old.
 func (s *Store) tidy(ctx context.Context) error {
 	now := s.now()
+	s.backend.pruneBodies(s.resultTTL)
 	return errors.Join(
 		s.sweep(ctx),
 		s.exec(ctx, `DELETE FROM results WHERE size = 0 AND created < ?`, now.Add(-s.resultTTL-rememberFor).UnixMicro()),

@@ -61,7 +61,7 @@ func (s *Store) wakeWriter() {
 	}
 }
 
-// flush has what waits written now, and waits for that for a while.
+// flush has what waits written now, and waits for that for a while, unless the database hangs.
 func (s *Store) flush(ctx context.Context, patience time.Duration) {
 	q := &s.queue
 	q.Lock()
@@ -71,7 +71,7 @@ func (s *Store) flush(ctx context.Context, patience time.Duration) {
 		signal(q.hurry)
 	}
 	q.Unlock()
-	if tried == nil {
+	if tried == nil || s.outage.Load() != nil {
 		return
 	}
 	select {
