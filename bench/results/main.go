@@ -49,11 +49,12 @@ func main() {
 // peer is a connection to a server, or to scrimp in front of one.
 type peer struct {
 	*rawclient.Client
-	cmd *exec.Cmd
+	cmd    *exec.Cmd
+	prefix string // of the server's tools
 }
 
 func connect(cmd *exec.Cmd) peer {
-	p := peer{rig.Must(rawclient.Start(cmd, rawclient.Options{})), cmd}
+	p := peer{rig.Must(rawclient.Start(cmd, rawclient.Options{})), cmd, ""}
 	rig.Must(p.Open(context.Background()))
 	rig.Must(p.List(context.Background(), "tools/list", "tools"))
 	return p
@@ -64,7 +65,9 @@ func through(r *rig.Rig, command []string) peer {
 	user := r.NewUser()
 	entry := fmt.Appendf(nil, `{"command":%s,"args":%s}`, rawjson.Quote(command[0]), rawjson.Marshal(command[1:]))
 	user.Config(ample, rawjson.Object{{Name: "server", Value: entry}})
-	return connect(user.Scrimp("serve", "--only", "server"))
+	p := connect(user.Scrimp("serve"))
+	p.prefix = "server__"
+	return p
 }
 
 func replaying(folder string) []string {
@@ -72,14 +75,17 @@ func replaying(folder string) []string {
 }
 
 func (p peer) call(tool, args string) protocol.ToolResult {
-	result := rig.Must(p.Call(context.Background(), tool, rawjson.Value(args)))
+	result := rig.Must(p.Call(context.Background(), p.prefix+tool, rawjson.Value(args)))
 	if result.IsError() {
 		rig.Check(errors.New(result.AllText()))
 	}
 	return result
 }
 
-func (p peer) more(args string) paged.Reply { return paged.Read(p.call("get_more", args)) }
+func (p peer) more(args string) paged.Reply {
+	p.prefix = ""
+	return paged.Read(p.call("get_more", args))
+}
 
 func recorded(name string) protocol.ToolResult {
 	return protocol.ParseToolResult(rawjson.Compact(rig.Must(os.ReadFile(filepath.Join(*results, name+".json")))))
