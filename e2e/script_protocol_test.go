@@ -52,6 +52,25 @@ return [form.content.note, sample.content.text, guarded]`)
 	}
 }
 
+func TestScriptRelaysProgress(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewSandbox(t)
+	tools := []mock.Tool{{Name: "work", Does: mock.Action{Progress: 2}}}
+	s.Config("", s.Mock("old", mock.Spec{Tools: tools}), s.Mock("new", mock.Spec{Tools: tools, Modern: true}))
+	for _, modern := range []bool{false, true} {
+		c := s.Serve(rawclient.Options{Modern: modern})
+		c.Request("tools/call", `{"name":"run_script","arguments":{"code":"await tools.old.work(); await tools.new.work()"},"_meta":{"progressToken":"p"}}`)
+		var got string
+		for _, note := range c.Notices("notifications/progress") {
+			got += string(note.Params)
+		}
+		if got != `{"progressToken":"p","progress":1,"total":2,"message":"step 1"}{"progressToken":"p","progress":2,"total":2,"message":"step 2"}`+
+			`{"progressToken":"p","progress":3,"message":"step 1"}{"progressToken":"p","progress":4,"message":"step 2"}` {
+			t.Errorf("modern client %v: %s", modern, got)
+		}
+	}
+}
+
 func TestScriptIsCancelledWithItsRequest(t *testing.T) {
 	t.Parallel()
 	s := testkit.NewSandbox(t)

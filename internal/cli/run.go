@@ -51,7 +51,7 @@ func runScript(cmd *cobra.Command, from *source, args []string) error {
 		return err
 	}
 	defer road.close()
-	host := script.RoadHost{Road: road.Road, Caller: road.caller, Route: store.RouteShell, Value: page.New(road.Config, road.store).Value}
+	host := &script.RoadHost{Road: road.Road, Caller: road.caller, Route: store.RouteShell, Value: page.New(road.Config, road.store).Value}
 	outcome := script.Run(cmd.Context(), road.Config, host, string(code))
 	log := strings.Join(append(outcome.Logs, ""), "\n")
 	switch {

@@ -87,7 +87,8 @@ func (x *exchange) runScript(ctx context.Context, args rawjson.Object, caller di
 	if !ok {
 		return x.refuse(ctx, use, errors.New(`"code" must be a string: the body of an async function`))
 	}
-	ran := script.Run(ctx, g.cfg, script.RoadHost{Road: g.road, Caller: caller, Route: store.RouteScript, Value: g.pager.Value}, code)
+	host := &script.RoadHost{Road: g.road, Caller: caller, Route: store.RouteScript, Meta: x.passedOn().Get("_meta"), Value: g.pager.Value}
+	ran := script.Run(ctx, g.cfg, host, code)
 	outcome := store.OutcomeOK
 	if ran.Failure != nil {
 		outcome = store.OutcomeError

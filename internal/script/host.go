@@ -27,19 +27,23 @@ type Host interface {
 	Stored(ctx context.Context, cursor string) (rawjson.Value, error)
 }
 
-// RoadHost sends a script's calls down the road that every call takes. It also
+// RoadHost sends one script's calls down the road that every call takes. It also
 // takes names as JavaScript can write them: brave_search for brave-search.
 type RoadHost struct {
 	Road   *dispatch.Road
 	Caller dispatch.Caller
 	// Route is how the calls are recorded: as a script's, or as the shell's.
 	Route store.Route
+	// Meta is the _meta of the script's own request, which each call carries on. It may be nil.
+	Meta rawjson.Value
 	// Value is page.Pager.Value.
 	Value func(ctx context.Context, session store.Session, cursor string) (rawjson.Value, error)
+
+	progress progress
 }
 
 // Names implements Host. A server that cannot be reached has none.
-func (h RoadHost) Names(ctx context.Context, server string) []string {
+func (h *RoadHost) Names(ctx context.Context, server string) []string {
 	if server == "" {
 		return h.Road.ServerNames()
 	}
@@ -52,7 +56,7 @@ func (h RoadHost) Names(ctx context.Context, server string) []string {
 }
 
 // Resolve implements Host.
-func (h RoadHost) Resolve(ctx context.Context, id string) (*catalog.Tool, error) {
+func (h *RoadHost) Resolve(ctx context.Context, id string) (*catalog.Tool, error) {
 	server, name, ok := catalog.SplitID(id)
 	if ok {
 		server = respell(server, h.Road.ServerNames())
@@ -71,13 +75,19 @@ func (h RoadHost) Resolve(ctx context.Context, id string) (*catalog.Tool, error)
 }
 
 // Call implements Host.
-func (h RoadHost) Call(ctx context.Context, tool *catalog.Tool, args rawjson.Value) (rawjson.Value, error) {
-	readOnly := h.Road.Config.Scripts == config.ScriptsReadOnly
-	return h.Road.Call(ctx, dispatch.Call{Caller: offTheClock(ctx, h.Caller), Route: h.Route, Tool: tool.ID(), Args: args, ReadOnly: readOnly})
+func (h *RoadHost) Call(ctx context.Context, tool *catalog.Tool, args rawjson.Value) (rawjson.Value, error) {
+	call := dispatch.Call{
+		Caller: offTheClock(ctx, h.Caller), Route: h.Route, Tool: tool.ID(), Args: args,
+		ReadOnly: h.Road.Config.Scripts == config.ScriptsReadOnly,
+	}
+	if h.Meta != nil {
+		call.Params, call.Peer = rawjson.Object{{Name: "_meta", Value: h.Meta}}, progressPeer{call.Peer, &h.progress}
+	}
+	return h.Road.Call(ctx, call)
 }
 
 // Stored implements Host.
-func (h RoadHost) Stored(ctx context.Context, cursor string) (rawjson.Value, error) {
+func (h *RoadHost) Stored(ctx context.Context, cursor string) (rawjson.Value, error) {
 	return h.Value(ctx, h.Caller.Session, cursor)
 }
 

@@ -27,6 +27,9 @@ import (
 // MaxSource is the longest script, in bytes.
 const MaxSource = 4 << 20
 
+// running holds a place for each script of this process. Each is a child with its own memory.
+var running = make(chan struct{}, 32)
+
 // Run runs one script to its end.
 func Run(ctx context.Context, cfg *config.Config, host Host, code string) *Outcome {
 	r := &run{cfg: cfg, host: host, Outcome: Outcome{code: tidy(code)}}
@@ -75,6 +78,12 @@ func (r *run) serve(ctx context.Context) error {
 		return errors.New(`scripts are turned off ("scripts": "off")`)
 	case len(r.code) > MaxSource:
 		return fmt.Errorf("the script is longer than its limit of %d MB", MaxSource>>20)
+	}
+	select {
+	case running <- struct{}{}:
+		defer func() { <-running }()
+	case <-ctx.Done():
+		return fmt.Errorf("%w, while it waited for one of the %d scripts that may run at once", context.Cause(ctx), cap(running))
 	}
 	limits := engine.Limits{
 		MemoryMB: min(r.cfg.ScriptMemoryMB, 1<<30),

@@ -278,6 +278,19 @@ func TestOtherLimits(t *testing.T) {
 	wantFailure(t, &fakeHost{}, `{"scripts": "off"}`, "return 1", "turned off")
 }
 
+func TestScriptsWaitTheirTurn(t *testing.T) {
+	for range cap(running) - 1 {
+		running <- struct{}{}
+		defer func() { <-running }()
+	}
+	if got, _ := runWith(t, &fakeHost{}, "", "return 1"); got != "1" {
+		t.Errorf("in the last place: %s", got)
+	}
+	running <- struct{}{}
+	defer func() { <-running }()
+	wantFailure(t, &fakeHost{}, `{"scriptTimeoutSeconds": 0.01}`, "return 1", "32 scripts that may run at once")
+}
+
 func TestRespell(t *testing.T) {
 	names := []string{"brave-search", "get.user", "a_b", "a-b", "-"}
 	for word, want := range map[string]string{"brave_search": "brave-search", "getUser": "get.user", "a_b": "a_b", "aB": "aB", "": "", "other": "other"} {
