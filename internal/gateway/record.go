@@ -3,8 +3,10 @@ package gateway
 import (
 	"context"
 
+	"scrimp/internal/config"
 	"scrimp/internal/store"
 	"scrimp/internal/surface"
+	"scrimp/internal/tokens"
 )
 
 // maxConversations is how many a session remembers having recorded.
@@ -54,6 +56,10 @@ func (s *session) recordStanding(usage store.Session, v *view) {
 			if server.Catalog != nil {
 				line.Server, line.Tools, line.Listed = server.Config.Name, len(server.Catalog.Tools), len(server.Listed)
 				line.Produced, line.Sent = surface.Cost(server.Catalog.Tools), surface.Cost(server.Listed)
+				instructions := tokens.Count(server.Catalog.Instructions)
+				if line.Produced += instructions; server.Load == config.LoadEager {
+					line.Sent += instructions
+				}
 				own.Sent -= line.Sent
 				s.g.record(line)
 			}
