@@ -88,7 +88,7 @@ func (c *Client) toolsCostAs(s *Server, how placement) (sum float64) {
 func (c *Client) cost(s *Server) float64 {
 	switch {
 	case s.Via != wrap.Gateway:
-		return c.toolsCost(s) + float64(s.Instructions)
+		return c.toolsCost(s) + float64(c.introduction(s.Name, s.catalog.Instructions, c.Defers))
 	case s.config.Load == config.LoadCLI:
 		return c.toolsCost(s)
 	}

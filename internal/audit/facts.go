@@ -80,7 +80,7 @@ type price struct {
 func (c *Client) prices() []price {
 	alone := price{label: "Now", tokens: c.Pays, note: "every definition, and the instructions"}
 	if c.Defers {
-		alone.note = "an estimate: the names, and the instructions"
+		alone.note = "an estimate: what it shows of deferred servers"
 	}
 	prices := []price{alone}
 	if c.fronted() != "" {

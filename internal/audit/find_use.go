@@ -83,7 +83,7 @@ func (c *Client) findUnused() {
 		}
 		f.Servers, saves = append(f.Servers, s.Name), saves+c.cost(s)
 		fewest, most = min(fewest, s.Use.Sessions), max(most, s.Use.Sessions)
-		if name := program(s); name != "" && c.hasShell() {
+		if name := program(s); name != "" && c.hasShell(s) {
 			programs = append(programs, "`"+name+"` for "+s.Name)
 		}
 	}
@@ -103,7 +103,7 @@ func (c *Client) findUnused() {
 }
 
 func (c *Client) findRareUse(s *Server) {
-	if !s.idle() || s.unused() || !c.hasShell() {
+	if !s.idle() || s.unused() || !c.hasShell(s) {
 		return
 	}
 	f := Finding{Kind: KindShell, Servers: []string{s.Name}, Summary: s.Name + " belongs in the shell: it was " + s.evidence() + "."}
@@ -116,7 +116,10 @@ func (c *Client) findRareUse(s *Server) {
 	c.report(saves, f)
 }
 
-func (c *Client) hasShell() bool { return c.client == nil || !c.client.NoShell }
+// hasShell reports whether all who use a server could reach it from a shell.
+func (c *Client) hasShell(s *Server) bool {
+	return !s.Use.NeedsTools && (c.client == nil || !c.client.NoShell)
+}
 
 // evidence says how much a server was used.
 func (s *Server) evidence() string {

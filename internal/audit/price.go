@@ -4,16 +4,22 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"scrimp/internal/catalog"
 	"scrimp/internal/clients"
 	"scrimp/internal/config"
+	"scrimp/internal/safetext"
 	"scrimp/internal/surface"
 	"scrimp/internal/wrap"
 )
 
-// gatewayName is the entry under which a client knows scrimp's gateway.
-const gatewayName = "scrimp"
+const (
+	// gatewayName is the entry under which a client knows scrimp's gateway.
+	gatewayName = "scrimp"
+	// firstLineLength is how much of a server's instructions Codex shows while it defers.
+	firstLineLength = 250
+)
 
 // price works out what the client pays now, without scrimp and with it.
 func (c *Client) price() {
@@ -86,7 +92,7 @@ func (c *Client) pay(servers []*Server, deferral clients.Deferral) (total int, d
 		deferred = deferral.Defers(size, c.settings.ContextWindow)
 	}
 	for _, l := range listings {
-		total += c.counter.text(l.instructions)
+		total += c.introduction(l.name, l.instructions, deferred)
 		for _, t := range l.tools {
 			if deferred && !l.alwaysLoad && (!c.heedsMarks() || !markedAlwaysLoad(t)) {
 				total += c.nameTokens(l.name, t.Name)
@@ -154,9 +160,22 @@ func (c *Client) surface(servers []*Server, only string) *surface.Surface {
 	return surface.New(&cfg, catalogs, surface.Options{Only: only, Cache: c.cache})
 }
 
+// introduction returns what the client shows of a server besides its tools.
+func (c *Client) introduction(server, instructions string, deferred bool) int {
+	if deferred && c.client != nil && c.client.NamesServers {
+		first, _, _ := strings.Cut(instructions, "\n")
+		instructions = "- mcp__" + server + ": " + safetext.Cut(first, firstLineLength) + "\n"
+	}
+	return c.counter.text(instructions)
+}
+
+// nameTokens returns what the client shows of a tool that it defers.
 func (c *Client) nameTokens(server, tool string) int {
-	if c.client == nil {
+	switch {
+	case c.client == nil:
 		return c.counter.text("mcp__" + server + "__" + tool + "\n")
+	case c.client.NamesServers:
+		return 0
 	}
 	return c.counter.text(c.client.ToolName(server, tool) + "\n")
 }

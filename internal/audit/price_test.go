@@ -55,7 +55,7 @@ func TestWhatEachClientPays(t *testing.T) {
 		"auto, reached":    {scene{files: search("auto")}, names, wrap.InPlace, ""},
 		"auto, not":        {scene{files: search("auto:50")}, all, wrap.InPlace, "Remove ENABLE_TOOL_SEARCH"},
 		"alwaysLoad":       {scene{entry: `,"alwaysLoad":true`}, all, wrap.InPlace, `Remove "alwaysLoad"`},
-		"code mode":        {scene{client: "codex"}, names, wrap.InPlace, ""},
+		"code mode":        {scene{client: "codex"}, tokens.Count("- mcp__big: \n"), wrap.InPlace, ""},
 		"an unknown model": {scene{client: "codex", files: map[string]string{".codex/config.toml": "model = 'm'\nmcp_servers.big.command = 'x'"}}, all, wrap.Gateway, "Set model"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -71,7 +71,7 @@ func TestWhatEachClientPays(t *testing.T) {
 			}
 			f := theOne(t, r, KindDeferral)
 			wantIn(t, f.Fix, c.fix)
-			if f.Saves >= all-900 || f.Saves < all*8/10 {
+			if f.Saves >= all-400 || f.Saves < all*8/10 {
 				t.Errorf("saves %d of %d, which should be net of names and searches", f.Saves, all)
 			}
 		})

@@ -103,7 +103,7 @@ func (c *Client) propose(s *Server) *Proposal {
 	}
 	busy := s.Use.PerSession(s.Use.Calls) > hotCalls
 	switch {
-	case s.rare() && len(p.EagerTools) == 0 && c.hasShell():
+	case s.rare() && len(p.EagerTools) == 0 && c.hasShell(s):
 		p.Load = config.LoadCLI
 		if name := program(s); name != "" {
 			p.Evidence += "; `" + name + "` does its job too"

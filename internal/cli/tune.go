@@ -89,7 +89,7 @@ func (o *tuneOptions) write(w io.Writer, report tuneReport) error {
 		fmt.Fprintln(w, "Tiers can be written only for servers in scrimp's config: `scrimp install --style gateway` moves them there.")
 	}
 	if slices.ContainsFunc(changes, func(p *audit.Proposal) bool { return p.Load == config.LoadCLI }) {
-		fmt.Fprintln(w, "The model reaches a cli server from the shell: `scrimp skill` teaches it how.")
+		fmt.Fprintln(w, "A cli server needs a client with a shell. `scrimp skill` teaches the model to reach it.")
 	}
 	return nil
 }

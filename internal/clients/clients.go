@@ -27,6 +27,8 @@ type Client struct {
 	ResultLimit int
 	// FilesResults says that a larger result goes to a file, of which the model gets a short preview.
 	FilesResults bool
+	// NamesServers says that when it defers it shows a line for each server, and no tool's name.
+	NamesServers bool
 	// HeedsMarks says that it defers no tool whose _meta has anthropic/alwaysLoad.
 	HeedsMarks bool
 	// OwnModels says that it runs its maker's models, and not Claude.

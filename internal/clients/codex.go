@@ -12,7 +12,8 @@ import (
 
 func codex() *Client {
 	return &Client{
-		Name: "codex", Title: "Codex", InfoNames: []string{"codex-mcp-client"}, ResultLimit: 10_000, OwnModels: true,
+		Name: "codex", Title: "Codex", InfoNames: []string{"codex-mcp-client"},
+		ResultLimit: 10_000, NamesServers: true, OwnModels: true,
 		files: func(r *reading) []File {
 			return append(r.projectFiles("mcp_servers", ".codex/config.toml"), userFile("mcp_servers", codexConfig(r.Machine)))
 		},
@@ -117,6 +118,7 @@ func codexDeferral(r *reading) {
 	case startsWith("gpt-5.5"):
 		r.Deferral = Deferral{On: true, Why: "the model " + model + " has a tool search"}
 	default:
+		r.ResultLimit = 3000
 		r.Deferral = Deferral{Why: "it has no tool search for the model " + model, Fix: "set model to gpt-5.5 or later in " + where, File: where}
 	}
 }

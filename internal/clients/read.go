@@ -31,7 +31,7 @@ func (c *Client) Read(m Machine) *Setup {
 }
 
 func (c *Client) newReading(m Machine) *reading {
-	r := &reading{Machine: m, Setup: &Setup{Client: c, Deferral: c.deferral}, documents: map[string]rawjson.Object{}}
+	r := &reading{Machine: m, Setup: &Setup{Client: c, Deferral: c.deferral, ResultLimit: c.ResultLimit}, documents: map[string]rawjson.Object{}}
 	r.Deferral.Why = cmp.Or(r.Deferral.Why, "it has no tool search")
 	if c.variables.pattern != "" {
 		r.pattern = regexp.MustCompile(c.variables.pattern)

@@ -19,6 +19,8 @@ type Setup struct {
 	Rules    []Rule
 	Hooks    []Hook
 	Deferral Deferral
+	// ResultLimit is the client's, as its settings leave it.
+	ResultLimit int
 	// Elsewhere are the other folders for which the user's file keeps servers.
 	Elsewhere []string
 	// Problems are the files that could not be read.

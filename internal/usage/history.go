@@ -91,6 +91,8 @@ type Use struct {
 	// ShellCalls were made with "scrimp call" or "scrimp run", outside those sessions.
 	ShellCalls int `json:"shellCalls,omitzero"`
 
+	// NeedsTools says that some of those sessions were of a client with no shell.
+	NeedsTools bool `json:"-"`
 	// Tools is keyed by clients.LegalName of a tool's name.
 	Tools map[string]ToolUse    `json:"-"`
 	Large []clients.LargeResult `json:"-"`
@@ -112,6 +114,12 @@ func (h *History) Of(client *clients.Client, servers []Server) []*Use {
 	if client != nil && client.Name != "claude-code" || client == nil && !slices.ContainsFunc(servers, h.inTranscripts) {
 		transcripts = nil
 	}
+	var noShell []string
+	for _, c := range clients.All() {
+		if c.NoShell {
+			noShell = append(noShell, c.InfoNames...)
+		}
+	}
 	uses := make([]*Use, len(servers))
 	for i, server := range servers {
 		use := &Use{Tools: map[string]ToolUse{}}
@@ -122,7 +130,7 @@ func (h *History) Of(client *clients.Client, servers []Server) []*Use {
 			case key.Client == shell:
 				use.ShellCalls += callsOf(s, server.Name)
 			case client == nil || slices.Contains(client.InfoNames, key.Client):
-				counted[s.ID] = true
+				counted[s.ID], use.NeedsTools = true, use.NeedsTools || slices.Contains(noShell, key.Client)
 				use.add(s, server.Name, "")
 			}
 		}

@@ -159,8 +159,8 @@ func (t *tally) addUse(u store.Use) {
 		cause, without, with = CauseRetries, 0, u.Sent+RequestTokens
 	}
 	t.NetIfListed += without - with
-	if setup := t.setups[u.Session.Client]; setup != nil && setup.Client.ResultLimit > 0 {
-		without, with = t.withinLimit(setup.Client, u, cause, without, with)
+	if setup := t.setups[u.Session.Client]; setup != nil && setup.ResultLimit > 0 {
+		without, with = t.withinLimit(setup, u, cause, without, with)
 	}
 	t.add(u, cause, without, with)
 }
@@ -168,10 +168,10 @@ func (t *tally) addUse(u store.Use) {
 // withinLimit allows for the client's own limit on a result. Where it would have
 // put the result in a file, the model is taken to read as much of that file as
 // it reads of scrimp's pages, so the cap saves nothing.
-func (t *tally) withinLimit(client *clients.Client, u store.Use, cause Cause, without, with int) (int, int) {
+func (t *tally) withinLimit(setup *clients.Setup, u store.Use, cause Cause, without, with int) (int, int) {
 	from := source{u.Session, u.Server, u.Tool}
-	files := client.FilesResults && without > client.ResultLimit
-	if cause == CauseResults && client.FilesResults {
+	files := setup.Client.FilesResults && without > setup.ResultLimit
+	if cause == CauseResults && setup.Client.FilesResults {
 		t.filed[from] = files
 	}
 	switch {
@@ -179,12 +179,12 @@ func (t *tally) withinLimit(client *clients.Client, u store.Use, cause Cause, wi
 		return u.Sent, with
 	case cause == CauseScripts && files:
 		return previewTokens, with
-	case files && with > client.ResultLimit:
+	case files && with > setup.ResultLimit:
 		return previewTokens, previewTokens
 	case files:
 		return with, with
 	}
-	return min(without, client.ResultLimit), min(with, client.ResultLimit)
+	return min(without, setup.ResultLimit), min(with, setup.ResultLimit)
 }
 
 // addLists counts a session's definitions once, as the context holds them once.
@@ -195,14 +195,21 @@ func (t *tally) addLists(session store.Session, uses []store.Use) {
 	}
 	setup := t.setups[session.Client]
 	defers := setup != nil && setup.Deferral.Defers(size, t.cfg.ContextWindow)
+	perTool := DeferredToolTokens
+	if setup != nil && setup.Client.NamesServers {
+		perTool = 0
+	}
 	for _, u := range uses {
 		cause, listed, deferred := CauseOwnTools, Balance{With: u.Sent}, Balance{With: u.Sent}
 		if u.Server != "" {
-			cause, listed.Without, deferred.Without = CauseDefinitions, u.Produced, u.Tools*DeferredToolTokens
+			cause, listed.Without, deferred.Without = CauseDefinitions, u.Produced, u.Tools*perTool
 			// The client defers what scrimp lists too, unless that is marked as eager.
 			if s := t.cfg.Server(u.Server); s == nil || s.Load != config.LoadEager && len(s.EagerTools) == 0 {
-				deferred.With = u.Listed * DeferredToolTokens
+				deferred.With = u.Listed * perTool
 			}
+		}
+		if defers && !setup.Client.HeedsMarks { // it defers scrimp's own and eager tools too
+			deferred.With = u.Listed * perTool
 		}
 		t.NetIfListed += listed.Without - listed.With
 		t.NetIfDeferred += deferred.Without - deferred.With

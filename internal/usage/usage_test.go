@@ -48,7 +48,7 @@ func lookup(t *testing.T, name string) *clients.Client {
 }
 
 func tallyOf(t *testing.T, r record) *Stats {
-	setups := []*clients.Setup{{Client: lookup(t, "claude-code"), Deferral: clients.Deferral{On: true}}, {Client: lookup(t, "gemini-cli")}}
+	setups := clients.Discover(clients.Machine{Home: t.TempDir(), Dir: t.TempDir(), SystemRoot: t.TempDir()})
 	stats, err := Tally(t.Context(), r, time.Time{}, config.Default(), setups)
 	if err != nil {
 		t.Fatal(err)
@@ -73,6 +73,7 @@ func TestNetSavings(t *testing.T) {
 		"definitions, against all":          {"other", deferred, 29_300, 29_300, 300},
 		"definitions, against names":        {claude, deferred, 300, 29_300, 300},
 		"in place, the client still defers": {claude, inPlace, -80, 9920, -80},
+		"a client that shows no names":      {"codex-mcp-client", inPlace, 0, 9920, 0},
 		"a capped result":                   {"other", paged[:1], 16_000, 16_000, 16_000},
 		"every page read":                   {"other", paged, -200, -200, -200},
 		"a client that cuts results":        {gemini, paged[:1], 6000, 16_000, 6000},
