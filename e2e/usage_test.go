@@ -1,0 +1,114 @@
+package e2e
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"scrimp/internal/testkit"
+	"scrimp/internal/testkit/mock"
+	"scrimp/internal/testkit/mockmodel"
+	"scrimp/internal/testkit/rawclient"
+)
+
+type statsReport struct {
+	Sessions                   int
+	Total                      struct{ Net int }
+	NetIfListed, NetIfDeferred int
+	Causes                     []struct {
+		Name string
+		Net  int
+	}
+}
+
+func statsOf(t *testing.T, s *testkit.Sandbox) (r statsReport, byCause map[string]int) {
+	t.Helper()
+	reportInto(t, &r, s.Scrimp("stats", "--json"))
+	byCause = map[string]int{}
+	for _, c := range r.Causes {
+		byCause[c.Name] = c.Net
+	}
+	return r, byCause
+}
+
+func TestStatsShowsASmallLossWhenEveryPageIsRead(t *testing.T) {
+	s := testkit.NewSandbox(t)
+	var text strings.Builder
+	for i := range 2500 { // of 8 tokens each
+		fmt.Fprintf(&text, "order %d was sent today\n", 1000+i)
+	}
+	s.Config("", s.Mock("db", mock.Spec{Instructions: strings.Repeat("Read the schema first. ", 300), Tools: []mock.Tool{{Name: "dump", Does: mock.Action{Text: text.String()}}}}))
+	auditSays(t, s.Scrimp("stats"), 0, "No session")
+
+	session := s.Serve(rawclient.Options{}, "--only", "db")
+	session.Tools()
+	for cursor := mockmodel.Cursor(session.Call("dump", "{}").AllText()); cursor != ""; {
+		cursor = mockmodel.Cursor(session.Call("get_more", `{"cursor":"`+cursor+`"}`).AllText())
+	}
+	_ = session.Client.Close()
+	r, causes := statsOf(t, s)
+	if r.Total.Net >= 0 || r.Total.Net < -1200 || causes["results"] < 15_000 || causes["pages"] > -15_000 || causes["definitions"] != 0 {
+		t.Errorf("got %+v", r)
+	}
+	auditSays(t, s.Scrimp("stats"), 0, "a net loss of")
+}
+
+func TestStatsComparesWithTheUsersOwnClient(t *testing.T) {
+	for client, defers := range map[string]bool{"claude-code": true, "gemini-cli-mcp-client": false} {
+		s := testkit.NewSandbox(t)
+		s.Config("", s.Mock("big", auditSpec("big", 80)))
+		session := s.Serve(rawclient.Options{Name: client})
+		session.Tools()
+		session.Search("big7")
+		session.Read("big/t77x", "{}")
+		session.Read("big/t7", "{}")
+		_ = session.Client.Close()
+		r, causes := statsOf(t, s)
+		if want := map[bool]int{true: r.NetIfDeferred, false: r.NetIfListed}[defers]; r.Total.Net != want || r.Sessions != 1 ||
+			r.NetIfListed < 20_000 || r.NetIfDeferred > 800 || causes["searches"] >= 0 || causes["retries"] >= 0 || causes["own-tools"] >= 0 {
+			t.Errorf("%s: got %+v", client, r)
+		}
+	}
+}
+
+func TestTuneFromTheRecordAndTranscripts(t *testing.T) {
+	s := testkit.NewSandbox(t)
+	path := s.Config("", s.Mock("db", auditSpec("db", 40)), s.Mock("github", auditSpec("github", 40)))
+	config, _ := os.ReadFile(path)
+	s.Write("~/scrimp/config.json", "// keep me\n"+string(config))
+	auditSays(t, s.Scrimp("tune", "--apply"), 0, "too little use")
+
+	for range 2 {
+		session := s.Serve(rawclient.Options{})
+		session.Tools()
+		for range 8 {
+			session.Read("db/t1", "{}")
+		}
+		_ = session.Client.Close()
+	}
+	const call = `{"type":"assistant","message":{"content":[{"type":"tool_use","id":"%d","name":"mcp__%s__t1"}]}}` + "\n"
+	transcript := fmt.Sprintf(call, 99, "github")
+	for i := range 8 {
+		transcript += fmt.Sprintf(call, i, "db")
+	}
+	s.Write("~/.claude/projects/-shop/one.jsonl", transcript+call[:50])
+
+	auditSays(t, s.Scrimp("audit"), 0, "github belongs in the shell", "`gh`", "db/t1 is called 8.0 times a session", "2 sessions in scrimp's record and 1 session in")
+	auditSays(t, s.Scrimp("tune"), 0, "called 24 times in 3 sessions", "--apply")
+	if now, _ := os.ReadFile(path); string(now) != "// keep me\n"+string(config) {
+		t.Fatalf("the config changed unasked: %s", now)
+	}
+	auditSays(t, s.Scrimp("tune", "--apply"), 0, "Wrote")
+	if now, _ := os.ReadFile(path); !strings.HasPrefix(string(now), "// keep me\n") || !strings.Contains(string(now), `"cli"`) {
+		t.Errorf("got %s", now)
+	}
+	session := s.Serve(rawclient.Options{Name: "claude-ai"})
+	if tools := session.Tools(); !tools.Has("db__t1") || tools.Has("db__t2") {
+		t.Errorf("listed after tuning: %s", tools.JSON())
+	}
+	_ = session.Client.Close()
+	if out := s.Scrimp("tune", "--json"); strings.Contains(out.Stdout, `"load": "cli"`) {
+		t.Errorf("the shell was proposed, though Claude Desktop has none: %s", out.Stdout)
+	}
+}
