@@ -51,7 +51,7 @@ func TestDoctorPassesWhatWorks(t *testing.T) {
 	s.Config(`{"deny":["old/brok*","remote","off/x","old/wipe"]}`, old, remote, off)
 	for range 2 {
 		doctorSays(s, 0, nil,
-			"config ok: 3 servers", `config warning: "old/wipe" under "deny"`, "store ok: SQLite", "cache ok",
+			"config ok: 3 servers", `config warning: "old/wipe" under "deny"`, "store ok: SQLite", "cache ok", "model skipped: model pull",
 			"old command ok", "old variables ok", "old handshake ok", "old era ok: legacy, 2025-11-25",
 			"old schemas warning: broken: ", "old schemas warning: either: ", `old config warning: change it to "peek"`,
 			"remote era ok: modern, 2026-07-28", "remote login ok", "remote schemas ok: 1 tool", "off handshake skipped")
@@ -90,7 +90,7 @@ func TestDoctorGivesAFixForEachFailure(t *testing.T) {
 		s.Mock("crash", mock.Spec{OnStart: mock.Action{Stderr: "bad key $API_KEY \x1b[2J", Crash: true}}).With(`{"env":{"API_KEY":"CANARY-3"}}`),
 		s.Mock("fine", mock.Spec{}).With(`{"env":{"KEY":"${BLANK}"}}`))
 	doctorSays(s, 1, nil,
-		"http failed: NO_TOKEN", "absent command failed: no-such-program", `joined command failed: its arguments in "args"`,
+		"model failed: remove \"model\"", "http failed: NO_TOKEN", "absent command failed: no-such-program", `joined command failed: its arguments in "args"`,
 		"tilde command failed: ${HOME}", "plain command failed: make it executable", `lost command failed: correct "cwd"`, "fine variables warning: BLANK",
 		"locked login failed: scrimp login locked", "stale login failed: refused", "helped login failed: exit status 4", "gone handshake failed: server is up",
 		"unset variables failed: NO_KEY", "silent handshake failed: startupTimeoutSeconds", "crash handshake failed: bad key", "fine handshake ok")

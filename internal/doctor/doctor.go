@@ -74,7 +74,7 @@ func Run(ctx context.Context, opts Options) Report {
 	own := make(chan []Check, 1)
 	go func() {
 		own <- slices.Concat(checkHTTP(ctx, opts.Config.HTTP), []Check{
-			checkStore(ctx, opts.Config, opts.Dirs), checkCache(opts.Dirs),
+			checkStore(ctx, opts.Config, opts.Dirs), checkCache(opts.Dirs), checkModel(opts.Config, opts.Dirs),
 		}, checkInstalled(opts.Clients))
 	}()
 	servers, catalogs := checkServers(ctx, opts)

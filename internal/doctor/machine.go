@@ -12,6 +12,7 @@ import (
 	"scrimp/internal/config"
 	"scrimp/internal/home"
 	"scrimp/internal/safetext"
+	"scrimp/internal/search"
 	"scrimp/internal/store"
 	"scrimp/internal/wrap"
 )
@@ -37,6 +38,18 @@ func checkCache(dirs home.Dirs) Check {
 		return warning("cache", "every start must ask every server for its tools: "+err.Error(), moveFolders)
 	}
 	return passed("cache", dirs.Cache)
+}
+
+func checkModel(cfg *config.Config, dirs home.Dirs) Check {
+	switch model := search.CheckModel(cfg.Model, dirs); model.State {
+	case search.ModelReady:
+		return passed("model", model.Name+" in "+model.Folder)
+	case search.ModelBroken:
+		return failed("model", "it cannot be used", model.Advice)
+	case search.ModelAbsent:
+		return skipped("model", model.Advice)
+	}
+	return skipped("model", "off, so search is by keywords")
 }
 
 // checkInstalled says, for each client that has servers, whether scrimp is in front of them.
