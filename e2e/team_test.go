@@ -48,7 +48,7 @@ func (g team) want(status int, line, body string, headers ...string) (http.Heade
 	g.Helper()
 	method, path, _ := strings.Cut(line, " ")
 	req, _ := http.NewRequest(method, strings.TrimSuffix(g.URL, "/mcp")+path, strings.NewReader(body))
-	for _, header := range append(headers, "Content-Type: application/json", "Accept: application/json, text/event-stream") {
+	for _, header := range append([]string{"Content-Type: application/json", "Accept: application/json, text/event-stream"}, headers...) {
 		name, value, _ := strings.Cut(header, ": ")
 		if req.Header.Set(name, value); name == "Host" {
 			req.Host = value
@@ -122,6 +122,14 @@ func TestTeamChecksEveryRequest(t *testing.T) {
 	g.want(413, "POST /mcp", full+" ", teamAnn, session)
 	g.want(200, "POST /mcp", full, teamAnn, session)
 
+	g.want(400, "POST /mcp", teamList, teamAnn)
+	g.want(400, "GET /mcp", "", teamAnn, session, "Mcp-Protocol-Version: 1999-01-01")
+	g.want(400, "POST /mcp", "["+teamInitialize+"]", teamAnn, session)
+	g.want(200, "POST /mcp", "\ufeff["+teamList+"]", teamAnn, session)
+	g.want(202, "POST /mcp", `[{"jsonrpc":"2.0","method":"notifications/initialized"}]`, teamAnn, session)
+	g.want(415, "POST /mcp", teamList, teamAnn, session, "Content-Type: text/plain")
+	g.want(405, "GET /mcp", "", teamAnn)
+
 	g.open(teamBob)
 	g.want(503, "POST /mcp", teamInitialize, teamBob)
 	g.want(204, "DELETE /mcp", "", teamAnn, session)
@@ -144,8 +152,7 @@ func TestTeamRateIsEachCallersOwn(t *testing.T) {
 
 func TestTeamKeepsStateApartUnlessShared(t *testing.T) {
 	teamInBothEras(t, func(t *testing.T, s *testkit.Sandbox, era rawclient.Options) {
-		spec := mock.Spec{Tools: []mock.Tool{{Name: "set", Does: mock.Action{Remember: true}}, {Name: "get", Does: mock.Action{Recall: true}}}}
-		g := newTeam(t, s, "", s.Mock("own", spec), s.Mock("common", spec).With(`{"shared":true}`))
+		g := newTeam(t, s, "", s.Mock("own", teamMemory), s.Mock("common", teamMemory).With(`{"shared":true}`))
 		ann, bob := g.dial("ann", era), g.dial("bob", era)
 		for server, bobSees := range map[string]string{"own": "null", "common": `{"v":"a"}`} {
 			ann.Write(server+"/set", `{"v":"a"}`)
@@ -195,6 +202,9 @@ func TestTeamRequestStateBelongsToItsCaller(t *testing.T) {
 		if text, refused := retry(ann, "x"+state); !refused {
 			t.Errorf("%s: a forged state passed: %s", server, text)
 		}
+		if text, refused := retry(ann, state+"x"); !refused {
+			t.Errorf("%s: a changed state passed: %s", server, text)
+		}
 		if text, refused := retry(ann, state); refused || !strings.Contains(text, "yes") {
 			t.Errorf("%s: ann's own retry: %s", server, text)
 		}
@@ -209,7 +219,7 @@ func TestTeamTokensReachNoServer(t *testing.T) {
 		ann := g.dial("ann", era)
 		seen := ann.Write("local/report", `{}`).AllText() + ann.Write("remote/report", `{}`).AllText() + testkit.JSON(remote.Events("message"))
 		_, metrics := g.want(200, "GET /metrics", "", teamBob)
-		if want := `scrimp_uses_total{kind="call",server="remote",outcome="ok"} 1`; !strings.Contains(metrics, want) {
+		if want := `scrimp_uses_total{kind="call",server="remote",outcome="ok"} 1`; !strings.Contains(metrics, want) || !strings.Contains(metrics, "scrimp_sessions_open 1\n") {
 			t.Errorf("want %s in:\n%s", want, metrics)
 		}
 		if seen += metrics + g.Output.String(); strings.Contains(seen, "CANARY") || !strings.Contains(seen, `"PATH"`) {

@@ -60,6 +60,7 @@ type HTTP struct {
 	MaxBodyMB      int               `json:"maxBodyMB" min:"1" doc:"The largest request body."`
 	RatePerSecond  int               `json:"ratePerSecond" doc:"Requests a second for each caller; 0 is no limit."`
 	MaxSessions    int               `json:"maxSessions" min:"1" doc:"The most sessions open at once."`
+	TrustRoots     bool              `json:"trustRoots" doc:"Tell servers the roots of callers who have a token. A server may then open those folders of the gateway's machine."`
 }
 
 // DeferMode says when tools hide behind the search.

@@ -2,6 +2,7 @@ package gateway
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"io"
 	"mime"
@@ -12,7 +13,11 @@ import (
 	"scrimp/internal/httpserve"
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
+	"scrimp/internal/safetext"
 )
+
+// headerConversation names the conversation for a client that does not itself.
+const headerConversation = "Scrimp-Session"
 
 // Handler returns the Streamable HTTP endpoint, for both eras. It expects
 // httpserve in front of it. Idle sessions are closed until ctx ends.
@@ -85,8 +90,13 @@ func (h *httpFace) postRequest(w http.ResponseWriter, r *http.Request, m *protoc
 		refuse(w, http.StatusBadRequest, m.ID, fault)
 		return
 	}
+	caller := httpserve.Caller(r)
+	x.conversation = cmp.Or(x.conversation, safetext.Cut(r.Header.Get(headerConversation), maxLabel))
+	if caller != "" && !h.g.cfg.HTTP.TrustRoots {
+		x.withholdRoots()
+	}
 	var s *httpSession
-	switch caller := httpserve.Caller(r); {
+	switch {
 	case x.modern():
 		if fault := h.sealer.guard(r.Context(), caller, x); fault != nil {
 			refuse(w, http.StatusOK, m.ID, fault) // like any other error in a request's params
@@ -112,7 +122,25 @@ func (h *httpFace) postRequest(w http.ResponseWriter, r *http.Request, m *protoc
 	}
 }
 
+// withholdRoots drops the capability from what a client declares. Its roots are
+// folders of its own machine, and a server would take them for this one's: the
+// reference filesystem server lets them replace the folders that it was allowed.
+func (x *exchange) withholdRoots() {
+	if x.modern() {
+		x.declared.Capabilities = x.declared.Capabilities.Without("roots")
+	} else if x.method == "initialize" {
+		x.params = x.params.With("capabilities", x.params.Object("capabilities").Without("roots").JSON())
+	}
+}
+
 func (h *httpFace) postBatch(w http.ResponseWriter, r *http.Request, items []rawjson.Value) {
+	for _, item := range items { // these would get round what postRequest checks
+		m, _ := protocol.Parse(item)
+		if x, _ := newExchange(m, nil); m.Method == "initialize" || x != nil && x.modern() {
+			refuse(w, http.StatusBadRequest, nil, protocol.Errorf(protocol.CodeInvalidRequest, "neither initialize nor a request of %s can be in a batch", protocol.Modern))
+			return
+		}
+	}
 	s := h.legacySession(w, r, nil)
 	if s == nil {
 		return

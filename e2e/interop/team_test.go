@@ -1,0 +1,41 @@
+//go:build e2e
+
+package interop
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"scrimp/internal/testkit"
+	"scrimp/internal/testkit/mockmodel"
+)
+
+// Real clients, set up as docs/team.md shows, search, call and page through serve --http.
+func TestClientsOverHTTP(t *testing.T) {
+	const headers = `"headers": {"Authorization": "Bearer ann-token"}`
+	for _, c := range []struct {
+		client        mockmodel.Client
+		local, remote string // its entry for a program named x, and the one to put in its place
+	}{
+		{mockmodel.ClaudeCode("team"), `"command": "x", "args": []`, `"type": "http", "url": %q, ` + headers},
+		{mockmodel.Codex(mockmodel.CodexSearch), "command = \"x\"\nargs = []", "url = %q\nbearer_token_env_var = \"TEAM_TOKEN\""},
+		{mockmodel.OpenCode(), `"type": "local", "command": ["x"]`, `"type": "remote", "url": %q, ` + headers},
+	} {
+		t.Run(c.client.Title, func(t *testing.T) {
+			t.Parallel()
+			u, host := newClientUser(t, c.client), testkit.NewSandbox(t)
+			host.Config(fmt.Sprintf(`{"defer":"always","http":{"tokens":{"ann":"ann-token"}},"mcpServers":{"files":{"command":%q,"args":[%q]}}}`,
+				testkit.NPMProgram(t, "mcp-server-filesystem"), u.Dir))
+			host.Scrimp("tools") // so that the first search need not wait for the server
+			remote := fmt.Sprintf(c.remote, host.Listen().URL)
+			u.Write("~/"+c.client.File, strings.Replace(c.client.Config(mockmodel.Servers{"team": {"x"}}), c.local, remote, 1))
+			u.Env = append(u.Env, "TEAM_TOKEN=ann-token")
+			seen := u.converse(paging("team",
+				mockmodel.Call{Server: "team", Tool: "search_tools", Args: `{"query": "read a text file"}`},
+				mockmodel.Call{Server: "team", Tool: "call_read", Args: testkit.Wrapped("files/read_text_file", u.read)}))
+			wantResult(t, seen, 0, "files/read_text_file(")
+			u.wantPages(seen.Results[1:])
+		})
+	}
+}

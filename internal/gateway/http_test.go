@@ -1,0 +1,58 @@
+package gateway
+
+import (
+	"testing"
+	"time"
+
+	"scrimp/internal/config"
+	"scrimp/internal/home"
+)
+
+func newTestFace(t *testing.T, maxSessions int) *httpFace {
+	cfg := config.Default()
+	cfg.HTTP.MaxSessions = maxSessions
+	g := New(cfg, home.In(t.TempDir()), Options{})
+	t.Cleanup(g.Close)
+	return g.Handler(t.Context()).(*httpFace)
+}
+
+func TestASealedStateExpires(t *testing.T) {
+	s, now := newTestFace(t, 1).sealer, time.Now()
+	sealed := s.seal("ann", "a.b\n", now)
+	if state, ok := s.open(t.Context(), "ann", sealed, now.Add(sealFor-time.Second)); !ok || state != "a.b\n" {
+		t.Errorf("in time: %q, %v", state, ok)
+	}
+	if _, ok := s.open(t.Context(), "ann", sealed, now.Add(sealFor+time.Second)); ok {
+		t.Error("it was accepted late")
+	}
+	for i := range len(sealed) {
+		if _, ok := s.open(t.Context(), "ann", sealed[:i]+"_"+sealed[i+1:], now); ok && sealed[i] != '_' {
+			t.Errorf("it was accepted with byte %d changed", i)
+		}
+	}
+	keyless := "other.zzzzzzzz." + sealMAC(nil, "ann", "zzzzzzzz", "a") + ".a"
+	if _, ok := s.open(t.Context(), "ann", keyless, now); ok {
+		t.Error("a state of an unknown key was accepted")
+	}
+}
+
+func TestOnlyIdleSessionsAreClosed(t *testing.T) {
+	h := newTestFace(t, 2)
+	busy, idle := h.acquire(newLegacyKey("ann"), true), h.acquire(newLegacyKey("bob"), true)
+	h.release(idle)
+	if h.acquire(newLegacyKey("cy"), true) != nil {
+		t.Fatal("a session that was just used gave up its place")
+	}
+	idle.idleSince = time.Now().Add(-abandonedAfter - time.Second)
+	newcomer := h.acquire(newLegacyKey("cy"), true)
+	if newcomer == nil || idle.ctx.Err() == nil {
+		t.Fatal("an abandoned session kept its place")
+	}
+	h.release(newcomer)
+	if h.closeIdle(time.Now().Add(-time.Minute)); newcomer.ctx.Err() != nil {
+		t.Error("a session was closed early")
+	}
+	if h.closeIdle(time.Now().Add(time.Minute)); newcomer.ctx.Err() == nil || busy.ctx.Err() != nil || h.g.Sessions() != 1 {
+		t.Errorf("%d sessions are left", h.g.Sessions())
+	}
+}
