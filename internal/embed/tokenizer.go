@@ -26,6 +26,7 @@ func (t *tokenizer) size() int { return max(len(t.ends), int(max(t.First, t.Last
 const maxText = 32 * MaxTokens
 
 func (t *tokenizer) encode(text string) []int32 {
+	text = strings.TrimSpace(text) // as sentence-transformers does
 	text = strings.ToValidUTF8(text[:min(len(text), maxText)], "")
 	split, encodeWord := tokens.Pieces, t.appendBytePairs
 	switch t.Kind {
