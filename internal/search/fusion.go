@@ -18,10 +18,10 @@ import (
 // unrelated tools it is noise, which must not sink a good match of words.
 //
 // A tool that has no vector yet is taken to be as near as its words suggest.
-func fuse(scores, near []float32) {
+func fuse(scores, near []float32, weight float32) {
 	var bestScore, bestGain float32
 	for i, z := range near {
-		near[i] = meaningWeight * (faintShare*max(z, 0) + (1-faintShare)*max(z-1, 0))
+		near[i] = weight * (faintShare*max(z, 0) + (1-faintShare)*max(z-1, 0))
 		if bestScore = max(bestScore, scores[i]); near[i] > bestGain {
 			bestGain = near[i]
 		}
@@ -33,6 +33,11 @@ func fuse(scores, near []float32) {
 			scores[i] += bestGain * scores[i] / bestScore
 		}
 	}
+}
+
+// weightOfMeaning grows with a query's length, as do the chance matches of its words.
+func weightOfMeaning(query string) float32 {
+	return meaningWeight * float32(math.Sqrt(float64(len(query))/usualLength))
 }
 
 // maxGist is the most characters of a description that are embedded.
@@ -69,7 +74,7 @@ func spell(name string) []string {
 
 // gloss is the text that stands for a query: itself, and what its values are.
 func gloss(query string) string {
-	if hints := hintsOf(query); hints != nil {
+	if hints := parseRequest(query).hints; hints != nil {
 		return query + " (" + strings.Join(hints, ", ") + ")"
 	}
 	return query

@@ -2,6 +2,8 @@ package search
 
 import (
 	"math"
+	"slices"
+	"sync"
 
 	"scrimp/internal/catalog"
 )
@@ -13,12 +15,19 @@ type keywords struct {
 	byWord   map[string]*term // spares stemming a word twice
 	byStem   map[string]*term
 	byPrefix map[string][]string // words, by their first nearPrefix bytes
+	phrases  map[phrase][]int32  // the tools whose name or summary holds it
+	reads    []bool              // by tool: whether it looks things up
+	bySound  func() map[string][]*term
 }
+
+// phrase is two terms with nothing but filler between.
+type phrase [2]*term
 
 // term is a stem and the tools that hold it.
 type term struct {
 	stem     string
 	rarity   float32 // inverse document frequency
+	filler   bool
 	postings []posting
 }
 
@@ -40,7 +49,10 @@ func newKeywords(tools []*catalog.Tool) *keywords {
 		byWord:   map[string]*term{},
 		byStem:   map[string]*term{},
 		byPrefix: map[string][]string{},
+		phrases:  map[phrase][]int32{},
+		reads:    make([]bool, len(tools)),
 	}
+	k.bySound = sync.OnceValue(func() map[string][]*term { return k.sounds(tools) })
 	texts := make([][]occurrence, len(tools))
 	var text []occurrence
 	for i, tool := range tools {
@@ -51,6 +63,8 @@ func newKeywords(tools []*catalog.Tool) *keywords {
 			}
 		})
 		texts[i] = append(texts[i], text...)
+		k.addPhrases(int32(i), text)
+		k.reads[i] = tool.ReadOnly || slices.ContainsFunc(text, namesALookUp)
 	}
 	for i, tool := range tools {
 		for word := range words(tool.Name) {
@@ -72,7 +86,7 @@ func (k *keywords) intern(word []byte) *term {
 	s := stem(w)
 	t := k.byStem[s]
 	if t == nil {
-		t = &term{stem: s}
+		t = &term{stem: s, filler: lexicon().filler[w]}
 		k.byStem[s] = t
 	}
 	k.byWord[w] = t
@@ -80,6 +94,28 @@ func (k *keywords) intern(word []byte) *term {
 		k.byPrefix[w[:nearPrefix]] = append(k.byPrefix[w[:nearPrefix]], w)
 	}
 	return t
+}
+
+func (k *keywords) addPhrases(tool int32, text []occurrence) {
+	var last occurrence
+	for _, o := range text {
+		if o.field > fieldSummary {
+			break
+		}
+		if o.term.filler {
+			continue
+		}
+		p := phrase{last.term, o.term}
+		if tools := k.phrases[p]; last.term != nil && last.field == o.field && (tools == nil || tools[len(tools)-1] != tool) {
+			k.phrases[p] = append(tools, tool)
+		}
+		last = o
+	}
+}
+
+// namesALookUp finds the tools that only read among those that carry no readOnlyHint.
+func namesALookUp(o occurrence) bool {
+	return o.field == fieldName && slices.Contains([]string{"get", "list", "search", "read", "find", "queri", "retriev", "describ", "fetch"}, o.term.stem)
 }
 
 // post fills in each term's postings and rarity.
@@ -123,7 +159,9 @@ func (k *keywords) post(texts [][]occurrence) {
 			p.strength /= p.strength + saturation
 		}
 		holders = max(holders, 1)
-		t.rarity = float32(math.Log(1 + (float64(k.tools)-holders+0.5)/(holders+0.5)))
+		// Flattened, because a word that is rare among tools is often a common one of the query's.
+		inverse := math.Log(1 + (float64(k.tools)-holders+0.5)/(holders+0.5))
+		t.rarity = float32(usualRarity * math.Pow(inverse/usualRarity, rarityPower))
 	}
 }
 

@@ -127,7 +127,7 @@ func TestVectorFileSampleAndLimit(t *testing.T) {
 func TestToolsWithoutVectorsKeepTheirPlace(t *testing.T) {
 	unknown := float32(math.NaN())
 	scores := []float32{4, 2, 0, 0}
-	if fuse(scores, []float32{unknown, 3, unknown, -1}); scores[0] <= scores[1] || scores[2] != 0 || scores[3] != 0 {
+	if fuse(scores, []float32{unknown, 3, unknown, -1}, 1); scores[0] <= scores[1] || scores[2] != 0 || scores[3] != 0 {
 		t.Errorf("got %v", scores)
 	}
 }

@@ -20,13 +20,12 @@ func (k *keywords) score(query string) []float32 {
 	buffer := make([]float32, 4*k.tools)
 	scores, covered := buffer[:k.tools], buffer[k.tools:2*k.tools]
 	best, bestCover := buffer[2*k.tools:3*k.tools], buffer[3*k.tools:]
-	all := k.read(query, 1)
-	if hints := hintsOf(query); hints != nil {
-		all = append(all, k.read(strings.Join(hints, " "), hintWeight)...)
-	}
-	if english := translate(query); english != nil {
-		all = append(all, k.read(strings.Join(english, " "), translationWeight)...)
-	}
+	request := parseRequest(query)
+	all := k.read(request.plain, 1)
+	all = append(all, k.read(request.values, valueWeight)...)
+	all = append(all, k.read(strings.Join(request.hints, " "), hintWeight)...)
+	all = append(all, k.read(strings.Join(translate(request.plain), " "), translationWeight)...)
+	all = append(all, k.readLoanwords(request.plain)...)
 	for _, readings := range all {
 		for _, r := range readings {
 			for _, p := range r.term.postings {
@@ -43,10 +42,42 @@ func (k *keywords) score(query string) []float32 {
 			}
 		}
 	}
+	k.scorePhrases(request.plain, scores)
+	question := isQuestion(query)
 	for i := range scores {
 		scores[i] *= 1 + coverageWeight*min(covered[i], 1)
+		if question && k.reads[i] && scores[i] > 0 {
+			scores[i] += questionGain
+		}
 	}
 	return scores
+}
+
+// scorePhrases rewards the tools in whose name or summary two words stand together as in the query.
+func (k *keywords) scorePhrases(query string, scores []float32) {
+	var seen []phrase
+	var last *term
+	for word := range words(query) {
+		t := k.find(word)
+		if t != nil && t.filler {
+			continue
+		}
+		if p := (phrase{last, t}); k.phrases[p] != nil && !slices.Contains(seen, p) {
+			seen = append(seen, p)
+			for _, tool := range k.phrases[p] {
+				scores[tool] += phraseGain
+			}
+		}
+		last = t
+	}
+}
+
+// find returns the term of a word, or nil.
+func (k *keywords) find(word []byte) *term {
+	if t := k.byWord[string(word)]; t != nil {
+		return t
+	}
+	return k.byStem[stem(string(word))]
 }
 
 // read returns the readings of each distinct word of a query. A query of which

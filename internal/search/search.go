@@ -38,6 +38,8 @@ type Options struct {
 	Dirs home.Dirs
 	// Used counts past calls by tool id. Of two tools that match alike, the used one wins.
 	Used map[string]int
+	// MeaningOnly leaves out the keyword scores when there is a model, to compare models.
+	MeaningOnly bool
 	// Warn is told why a model that is there cannot be used. It may be nil.
 	Warn func(string)
 }
@@ -80,7 +82,10 @@ func (ix *Index) Search(query, server string, limit int) []*catalog.Tool {
 	expanded, aliased := applyAliases(ix.aliases, query)
 	scores := ix.keywords.score(expanded)
 	if m := ix.currentMeaning(); m != nil && strings.ContainsFunc(query, unicode.IsLetter) {
-		fuse(scores, m.nearness(gloss(expanded)))
+		if ix.opts.MeaningOnly {
+			clear(scores)
+		}
+		fuse(scores, m.nearness(gloss(expanded)), weightOfMeaning(query))
 	}
 	for i := range scores {
 		scores[i] *= 1 + habitWeight*ix.habit[i]

@@ -83,9 +83,31 @@ func TestFirstHit(t *testing.T) {
 	}
 }
 
+func TestRequests(t *testing.T) {
+	ix := New(catalogsOf(
+		"tracker/close_ticket | Close a ticket.", "tracker/get_ticket | Show a ticket.", "auth/status | Auth status.",
+		"slack/post | Post.", "github/post | Post.", "web/console | Print.",
+		"cloud/a | A group of each resource.", "cloud/b | Each resource group.",
+	), Options{})
+	for query, want := range map[string]string{
+		"finish with AUTH-7":     "tracker/close_ticket",
+		"which ticket":           "tracker/get_ticket",
+		"can you do the ticket?": "tracker/close_ticket",
+		"resource group":         "cloud/b",
+		"سلاك":                   "slack/post",
+		"انشر في جيت هب":         "github/post",
+		"в слаке":                "slack/post",
+		"الكونسول":               "web/console",
+	} {
+		if got := first(ix, query); got != want {
+			t.Errorf("%q found %q, want %s", query, got, want)
+		}
+	}
+}
+
 func TestNoMatch(t *testing.T) {
 	ix := New(sample, Options{})
-	for _, query := range []string{"", " ?! ", "xylophone", "the xylophone of a", "رسالة", "properties enum", "\xff\xfe"} {
+	for _, query := range []string{"", " ?! ", "xylophone", "the xylophone of a", "what is a xylophone?", "رسالة", "properties enum", "\xff\xfe"} {
 		if got := ix.Search(query, "", 5); got != nil {
 			t.Errorf("%q found %v", query, ids(got))
 		}

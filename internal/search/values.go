@@ -7,19 +7,49 @@ import (
 	"unicode"
 )
 
-// hintsOf returns the words that the values in a query stand for. A request
-// often names its subject only by example: "close PAY-12" speaks of an issue,
-// and "open src/main.go" of a file.
-func hintsOf(query string) []string {
-	var hints []string
+// request is a query taken apart. It often names its subject only by example:
+// "close PAY-12" speaks of an issue, and "open src/main.go" of a file.
+type request struct {
+	plain  string   // the query without its values
+	values string   // such as paths and keys, whose words say little of what is wanted
+	hints  []string // the words that the values stand for
+}
+
+func parseRequest(query string) request {
+	var r request
+	var plain strings.Builder
 	separates := func(r rune) bool { return unicode.IsSpace(r) || r > unicode.MaxLatin1 }
-	for value := range strings.FieldsFuncSeq(query, separates) {
-		value = strings.TrimRight(strings.Trim(value, "\"'`()[],:;?!"), ".")
-		if hint := hintOf(value); hint != "" && !slices.Contains(hints, hint) {
-			hints = append(hints, hint)
+	rest := query
+	for field := range strings.FieldsFuncSeq(query, separates) {
+		value := strings.TrimRight(strings.Trim(field, "\"'`()[],:;?!"), ".")
+		hint := hintOf(value)
+		if hint != "" && !slices.Contains(r.hints, hint) {
+			r.hints = append(r.hints, hint)
+		}
+		if placeholder := strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">"); hint != "" || placeholder {
+			before, after, _ := strings.Cut(rest, field)
+			plain.WriteString(before + " ")
+			r.values, rest = r.values+" "+value, after
 		}
 	}
-	return hints
+	r.plain = plain.String() + rest
+	return r
+}
+
+// isQuestion reports whether a query asks for facts, as "can you…?" does not.
+func isQuestion(query string) bool {
+	for word := range words(query) {
+		switch string(word) {
+		case "what", "which", "who", "whose", "when", "where", "why", "how", "any", "anything", "anyone",
+			"is", "are", "was", "were", "am", "does", "did", "has", "have":
+			return true
+		case "can", "could", "would", "will", "please":
+			return false
+		}
+		break
+	}
+	query = strings.TrimSpace(query)
+	return strings.HasSuffix(query, "?") || strings.HasSuffix(query, "؟") || strings.HasSuffix(query, "？")
 }
 
 const (
@@ -51,10 +81,16 @@ func hintOf(value string) string {
 	case strings.Contains(value, "://"), strings.HasPrefix(value, "localhost:"), strings.HasPrefix(value, "www."),
 		slices.Contains([]string{".com", ".org", ".net", ".io", ".dev"}, path.Ext(host)):
 		return "web page url"
+	case value[0] == 'v' && extension != "" && all(value[1:], digits+"."):
+		return "release"
+	case value[0] != '.' && len(extension) > 4 && all(value, digits+".-") && strings.Count(value, ".") == 1:
+		return "coordinates"
 	case len(extension) > 2 && len(extension) < 6 && all(extension[1:], "abcdefghijklmnopqrstuvwxyz"):
 		return "file"
 	case strings.HasSuffix(value, "/"), strings.HasPrefix(value, "~/"), strings.HasPrefix(value, "./"):
 		return "directory"
+	case strings.Count(value, "/") == 1 && len(host) > 3 && len(value) > len(host)+3:
+		return "repository"
 	case isClock && all(clock, digits+":"):
 		return "calendar event"
 	}
