@@ -26,6 +26,7 @@ type evalOptions struct {
 	model            string
 	show             int
 	json, export     bool
+	meaningOnly      bool
 }
 
 func newEvalCommand() *cobra.Command {
@@ -57,6 +58,7 @@ Exit 1 is a score below a --floor, or no query that could be scored.`,
 	flags.StringArrayVar(&o.catalogs, "catalog", nil, "search the tools saved in this `FILE`, and start no server; repeat it for more")
 	flags.StringArrayVar(&o.floors, "floor", nil, "exit 1 below this `[KIND:]METRIC=SCORE`, of hit@1, hit@5, recall or ndcg; a score alone is for hit@5")
 	flags.StringVar(&o.model, "model", "", "search with the embedding model in this `FOLDER`, or by keywords alone for off")
+	flags.BoolVar(&o.meaningOnly, "meaning-only", false, "leave out the keyword scores, to compare embedding models")
 	flags.IntVar(&o.show, "show", 10, "the most entries of each list")
 	flags.BoolVar(&o.export, "export", false, "print your recorded searches as a query set")
 	flags.BoolVar(&o.json, "json", false, "print JSON, with the whole of each list")
@@ -98,10 +100,13 @@ func (o *evalOptions) run(cmd *cobra.Command, path string) error {
 func (o *evalOptions) score(ctx context.Context, cfg *config.Config, dirs home.Dirs, catalogs []*catalog.Catalog, queries []eval.Query, floors []eval.Floor) error {
 	shown := surface.New(cfg, catalogs, surface.Options{Cache: dirs.Cache})
 	// Past use is left out: it would hand the search the answers of recorded queries.
-	searcher := shown.NewSearcher(search.Options{Dirs: dirs, Warn: warn})
+	searcher := shown.NewSearcher(search.Options{Dirs: dirs, MeaningOnly: o.meaningOnly, Warn: warn})
 	defer searcher.Close()
 	if err := prepare(ctx, searcher); err != nil {
 		return err
+	}
+	if o.meaningOnly && searcher.Index().Model() == "" {
+		return usagef("--meaning-only needs a model: run 'scrimp model pull', or give --model")
 	}
 	var meter meter
 	done, answer := 0, eval.Replies(searcher)
@@ -114,7 +119,7 @@ func (o *evalOptions) score(ctx context.Context, cfg *config.Config, dirs home.D
 	if meter.end(); err != nil {
 		return err
 	}
-	report.Model = searcher.Index().Model()
+	report.Model, report.MeaningOnly = searcher.Index().Model(), o.meaningOnly
 	if o.json {
 		err = printJSON(os.Stdout, report)
 	} else {

@@ -24,8 +24,8 @@ func prepare(ctx context.Context, searcher *surface.Searcher) error {
 // meter shows progress on stderr: on one line at a terminal, and every few
 // seconds in a log.
 type meter struct {
-	last  time.Time
-	open  bool // the cursor is at the end of its line
+	last time.Time
+	open bool // the cursor is at the end of its line
 }
 
 func (m *meter) show(finished bool, format string, args ...any) {

@@ -36,10 +36,11 @@ func Replies(searcher *surface.Searcher) Searcher {
 
 // Report is the outcome of a query set.
 type Report struct {
-	Version int    `json:"version"`
-	Tools   int    `json:"tools"`
-	Model   string `json:"model"` // the embedding model; empty for keyword search
-	Overall Scores `json:"overall"`
+	Version     int    `json:"version"`
+	Tools       int    `json:"tools"`
+	Model       string `json:"model"` // the embedding model; empty for keyword search
+	MeaningOnly bool   `json:"meaningOnly,omitzero"`
+	Overall     Scores `json:"overall"`
 	// Kinds are in order of name. Queries that have no kind count in Overall alone.
 	Kinds         []Scores       `json:"kinds"`
 	Misses        []Miss         `json:"misses"`

@@ -14,7 +14,9 @@ import (
 func (r *Report) WriteText(w io.Writer, show int) error {
 	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
 	method := "keywords"
-	if r.Model != "" {
+	if r.MeaningOnly {
+		method = safetext.Line(r.Model)
+	} else if r.Model != "" {
 		method = "keywords and " + safetext.Line(r.Model)
 	}
 	fmt.Fprintf(out, "%s, searched by %s. In brackets: 95%% confidence intervals.\n\n", safetext.Count(r.Tools, "tool"), method)

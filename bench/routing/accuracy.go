@@ -1,0 +1,126 @@
+package main
+
+import (
+	"crypto/sha256"
+	_ "embed"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"scrimp/bench/internal/rig"
+	"scrimp/internal/eval"
+	"scrimp/internal/rawjson"
+)
+
+// The project's own queries, model-written and model-labelled: more over the
+// reference workload, and some over six servers that no tuning has seen.
+var (
+	//go:embed more-queries.jsonl
+	moreQueries []byte
+	//go:embed unseen-queries.jsonl
+	unseenQueries []byte
+)
+
+// targets are hit@1 and hit@5 with the model.
+var targets = map[string][2]float64{
+	"reference, keywords":       {0.75, 0.95},
+	"reference, request":        {0, 0.60},
+	"reference, arabic":         {0, 0.55},
+	"reference, other-language": {0, 0.55},
+	"azure-mcp":                 {0.85, 0.98},
+	"toole":                     {0, 0.78},
+	"seal-tools":                {0.95, 0.99},
+}
+
+type set struct {
+	name, queries string
+	catalogs      []string
+}
+
+func allSets(user *rig.User) []set {
+	workload := rig.Workload(*catalogs)
+	var unseen []string
+	for _, name := range []string{"chrome-devtools", "gitlab", "linear", "ms365", "postman", "supabase"} {
+		unseen = append(unseen, filepath.Join(*catalogs, name+".json"))
+	}
+	all := []set{{"reference", filepath.Join(*routing, "reference", "queries.jsonl"), workload}}
+	for _, name := range []string{"azure-mcp", "toole", "seal-tools"} {
+		all = append(all, set{name, filepath.Join(*routing, name, "queries.jsonl"), []string{filepath.Join(*routing, name, "tools.jsonl")}})
+	}
+	all = append(all, set{"more", user.Write("more.jsonl", moreQueries), workload}, set{"unseen", user.Write("unseen.jsonl", unseenQueries), unseen})
+	return slices.DeleteFunc(all, func(s set) bool { return *sets != "" && !slices.Contains(strings.Split(*sets, ","), s.name) })
+}
+
+// judgeAccuracy scores each set with scrimp eval.
+func judgeAccuracy(r *rig.Rig) bool {
+	user := r.NewUser()
+	user.Env = append(user.Env, "SCRIMP_HOME="+*keep)
+	t := rig.Table{More: []string{"held back", "keywords alone", "held back", "meaning alone", "queries"}}
+	for _, s := range allSets(user) {
+		keywords := s.score(user, "--model", "off")
+		fused, meaning := map[string]split{}, map[string]split{}
+		if *model != "" {
+			fused, meaning = s.score(user, "--model", *model), s.score(user, "--model", *model, "--meaning-only")
+		}
+		for _, kind := range []string{"", "keywords", "request", "arabic", "other-language"} {
+			if keywords[kind].all.queries == 0 {
+				continue
+			}
+			name, got := strings.TrimSuffix(s.name+", "+kind, ", "), fused[kind].all
+			more := []string{fused[kind].held.String(), keywords[kind].all.String(), keywords[kind].held.String(), meaning[kind].all.String(), fmt.Sprint(keywords[kind].all.queries)}
+			if target, ok := targets[name]; ok && *model != "" {
+				met := got.hit1 >= target[0]*got.queries && got.hit5 >= target[1]*got.queries
+				t.Judge(name, got.String(), strings.TrimPrefix(fmt.Sprintf("%.2f / %.2f", target[0], target[1]), "0.00 / "), met, more...)
+			} else {
+				t.Note(name, got.String(), more...)
+			}
+		}
+	}
+	return t.Print()
+}
+
+// tally counts queries, and those with a right tool first and among five.
+type tally struct{ queries, hit1, hit5 float64 }
+
+func (t *tally) add(s eval.Scores) {
+	n := float64(s.Queries)
+	t.queries, t.hit1, t.hit5 = t.queries+n, t.hit1+n*s.Hit1.Value, t.hit5+n*s.Hit5.Value
+}
+
+func (t tally) String() string {
+	if t.queries == 0 {
+		return "-"
+	}
+	return fmt.Sprintf("%.3f / %.3f", t.hit1/t.queries, t.hit5/t.queries)
+}
+
+// split is a kind's tally, and that of the third of it which is held back from the tuning of weights.
+type split struct{ all, held tally }
+
+func (s set) score(user *rig.User, flags ...string) map[string]split {
+	var lines []byte
+	for _, q := range rig.Must(eval.ReadQueries(s.queries)) {
+		q.Kind = fmt.Sprintf("%s/%t", q.Kind, sha256.Sum256([]byte(q.Query))[0]%3 == 0)
+		lines = fmt.Appendf(lines, "%s\n", rawjson.Marshal(q))
+	}
+	args := append([]string{"eval", user.Write("split.jsonl", lines), "--json"}, flags...)
+	for _, file := range s.catalogs {
+		args = append(args, "--catalog", file)
+	}
+	var report eval.Report
+	rig.Check(rawjson.Unmarshal(rig.Output(user.Scrimp(args...)), &report))
+	if len(report.UnknownLabels) > 0 || report.Model == "" && flags[1] != "off" {
+		rig.Check(fmt.Errorf("%s: the model was not used, or labels name no tool: %v", s.name, report.UnknownLabels))
+	}
+	splits := map[string]split{}
+	for _, scores := range report.Kinds {
+		kind, held, _ := strings.Cut(scores.Kind, "/")
+		sum := splits[kind]
+		if sum.all.add(scores); held == "true" {
+			sum.held.add(scores)
+		}
+		splits[kind] = sum
+	}
+	return splits
+}

@@ -1,0 +1,48 @@
+package main
+
+import (
+	_ "embed"
+	"fmt"
+	"os"
+	"slices"
+	"time"
+
+	"scrimp/bench/internal/rig"
+	"scrimp/internal/embed"
+	"scrimp/internal/embed/matmul"
+	"scrimp/internal/home"
+	"scrimp/internal/rawjson"
+)
+
+//go:embed time_onnx.py
+var timeONNX []byte
+
+// judgeEmbedding times scrimp and ONNX Runtime on the same queries, in turns of
+// twenty so that each has warm caches. Only scrimp's time includes tokenizing.
+func judgeEmbedding(t *rig.Table, r *rig.Rig, queries []string) {
+	m := rig.Must(embed.Open(*model, home.In(*keep)))
+	defer m.Close()
+	user := r.NewUser()
+	cmd := user.Command(*python, user.Write("time_onnx.py", timeONNX), *model)
+	cmd.Env, cmd.Stderr = append(cmd.Env, "HF_HUB_OFFLINE=1", "OMP_NUM_THREADS=1"), os.Stderr
+	in, out := rig.Must(cmd.StdinPipe()), rig.Must(cmd.StdoutPipe())
+	rig.Check(cmd.Start())
+
+	var ours, theirs []time.Duration
+	for turn := range slices.Chunk(queries, 20) {
+		for _, query := range turn {
+			var took time.Duration
+			rig.Must(fmt.Fprintf(in, "%s\n", rawjson.Marshal(m.Tokens(query))))
+			rig.Must(fmt.Fscan(out, &took))
+			theirs = append(theirs, took)
+		}
+		for _, query := range turn {
+			ours = append(ours, rig.Time(func() { rig.Must(m.Embed(query)) }))
+		}
+	}
+	rig.Check(in.Close())
+	rig.Check(cmd.Wait())
+	a, b := rig.Median(ours), rig.Median(theirs)
+	t.AtMost("embedding a query, against ONNX Runtime", "%.2fx", a.Seconds()/b.Seconds(), 1.5)
+	t.Note("  scrimp ("+matmul.Kernel()+"), ONNX Runtime", fmt.Sprintf("%v, %v", a.Round(10*time.Microsecond), b.Round(10*time.Microsecond)))
+}

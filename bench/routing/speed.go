@@ -1,0 +1,147 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"time"
+
+	"scrimp/bench/internal/rig"
+	"scrimp/internal/catalog"
+	"scrimp/internal/eval"
+	"scrimp/internal/home"
+	"scrimp/internal/rawjson"
+	"scrimp/internal/search"
+	"scrimp/internal/testkit/rawclient"
+)
+
+func judgeSpeed(r *rig.Rig) bool {
+	var t rig.Table
+	var keywords, all []string
+	for _, q := range rig.Must(eval.ReadQueries(filepath.Join(*routing, "reference", "queries.jsonl"))) {
+		if all = append(all, q.Query); q.Kind == "keywords" {
+			keywords = append(keywords, q.Query)
+		}
+	}
+	reference, large := read(rig.Workload(*catalogs)...), read(filepath.Join(*routing, "mcp-zero-catalog", "tools.jsonl"))
+	judgeBuild(&t, reference, tenfold(reference))
+	judgeScale(&t, "keyword search", "off", keywords, reference, large, tenfold(reference))
+	if *model != "" {
+		judgeScale(&t, "search with the model", *model, keywords, reference, large)
+	}
+	if *model != "" && *python != "" {
+		judgeEmbedding(&t, r, all)
+	}
+	if *model != "" && *replay != "" {
+		judgeGateway(&t, r, all)
+	}
+	return t.Print()
+}
+
+// tenfold returns ten copies of each catalog, under names of their own.
+func tenfold(catalogs []*catalog.Catalog) (copies []*catalog.Catalog) {
+	for i := range 10 {
+		for _, c := range catalogs {
+			copies = append(copies, rig.Must(catalog.Parse(fmt.Sprint(c.Server, "-", i), c.JSON())))
+		}
+	}
+	return copies
+}
+
+func count(catalogs []*catalog.Catalog) (tools float64) {
+	for _, c := range catalogs {
+		tools += float64(len(c.Tools))
+	}
+	return tools
+}
+
+// judgeGrowth holds the time on each catalog after the first to its share of the tools.
+func judgeGrowth(t *rig.Table, what string, sizes [][]*catalog.Catalog, times [][]time.Duration) {
+	base := rig.Median(times[0])
+	t.Note(fmt.Sprintf("%s, %.0f tools", what, count(sizes[0])), base.Round(100*time.Nanosecond).String())
+	for i := 1; i < len(sizes); i++ {
+		t.AtMost(fmt.Sprintf("  %.0f tools, against that", count(sizes[i])), "%.1fx", rig.Median(times[i]).Seconds()/base.Seconds(), count(sizes[i])/count(sizes[0]))
+	}
+}
+
+func judgeBuild(t *rig.Table, sizes ...[]*catalog.Catalog) {
+	times := make([][]time.Duration, len(sizes))
+	for range 9 {
+		for i, catalogs := range sizes {
+			times[i] = append(times[i], rig.Time(func() { search.New(catalogs, search.Options{}) }))
+		}
+	}
+	judgeGrowth(t, "building the index", sizes, times)
+}
+
+func judgeScale(t *rig.Table, what, model string, queries []string, sizes ...[]*catalog.Catalog) {
+	var indexes []*search.Index
+	for _, catalogs := range sizes {
+		ix := search.New(catalogs, search.Options{Model: model, Dirs: home.In(*keep)})
+		defer ix.Close()
+		rig.Check(ix.Prepare(context.Background(), nil))
+		indexes = append(indexes, ix)
+	}
+	times := make([][]time.Duration, len(sizes))
+	for range 3 {
+		for i, ix := range indexes {
+			for _, query := range queries {
+				times[i] = append(times[i], rig.Time(func() { ix.Search(query, "", 5) }))
+			}
+		}
+	}
+	judgeGrowth(t, what, sizes, times)
+}
+
+// judgeGateway measures scrimp serve on the reference workload, with a pulled model and without.
+func judgeGateway(t *rig.Table, r *rig.Rig, queries []string) {
+	without, with := r.NewUser(), r.NewUser()
+	for _, user := range []*rig.User{without, with} {
+		user.Config("", rig.Replayed(*replay, rig.Workload(*catalogs)...))
+		rig.Output(user.Scrimp("tools"))
+	}
+	t.Note("model pull from a folder, with indexing", rig.Time(func() { rig.Output(with.Scrimp("model", "pull", *model)) }).Round(100*time.Millisecond).String())
+
+	starts := map[*rig.User][]time.Duration{}
+	for range 31 {
+		for _, user := range []*rig.User{without, with} {
+			var g gateway
+			starts[user] = append(starts[user], rig.Time(func() { g = serve(user) }))
+			_ = g.Close()
+		}
+	}
+	t.AtMost("start-up with a model, against without", "%.2fx", rig.Median(starts[with]).Seconds()/rig.Median(starts[without]).Seconds(), 1.1)
+
+	g := serve(with)
+	defer g.Close()
+	t.Note("the first search, which opens the model", rig.Time(func() { g.search(queries[0]) }).Round(time.Millisecond).String())
+	for _, query := range queries {
+		g.search(query)
+	}
+	t.AtMost("private memory with the model in use", "%.0f MB", rig.MemoryOf(g.pid).Private, 100)
+	second := serve(with)
+	defer second.Close()
+	for _, query := range queries[:50] {
+		second.search(query)
+	}
+	t.Note("  of a second gateway", fmt.Sprintf("%.0f MB", rig.MemoryOf(second.pid).Private))
+}
+
+type gateway struct {
+	*rawclient.Client
+	pid int
+}
+
+// serve starts a gateway, and returns once it has listed its tools.
+func serve(user *rig.User) gateway {
+	cmd := user.Scrimp("serve")
+	client := rig.Must(rawclient.Start(cmd, rawclient.Options{}))
+	rig.Must(client.Open(context.Background()))
+	rig.Must(client.List(context.Background(), "tools/list", "tools"))
+	return gateway{client, cmd.Process.Pid}
+}
+
+func (g gateway) search(query string) {
+	params := fmt.Appendf(nil, `{"name":"search_tools","arguments":{"query":%s}}`, rawjson.Quote(query))
+	rig.Must(g.Request(context.Background(), "tools/call", params))
+}
