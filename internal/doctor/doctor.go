@@ -14,6 +14,7 @@ import (
 	"scrimp/internal/clients"
 	"scrimp/internal/config"
 	"scrimp/internal/home"
+	"scrimp/internal/httpserve"
 )
 
 // Status is how a check ended.
@@ -71,9 +72,10 @@ type Options struct {
 
 // Run makes every check.
 func Run(ctx context.Context, opts Options) Report {
+	settings := httpserve.HideTokens(opts.Config.HTTP)
 	own := make(chan []Check, 1)
 	go func() {
-		own <- slices.Concat(checkHTTP(ctx, opts.Config.HTTP), []Check{
+		own <- slices.Concat(checkHTTP(ctx, settings), []Check{
 			checkStore(ctx, opts.Config, opts.Dirs), checkCache(opts.Dirs), checkModel(opts.Config, opts.Dirs),
 		}, checkInstalled(opts.Clients))
 	}()
