@@ -8,7 +8,10 @@ import (
 	"testing"
 
 	"scrimp/internal/testkit"
+	"scrimp/internal/testkit/mock"
 	"scrimp/internal/testkit/mockmodel"
+	"scrimp/internal/testkit/pgserver"
+	"scrimp/internal/testkit/rawclient"
 )
 
 // Real clients, set up as docs/team.md shows, search, call and page through serve --http.
@@ -37,5 +40,21 @@ func TestClientsOverHTTP(t *testing.T) {
 			wantResult(t, seen, 0, "files/read_text_file(")
 			u.wantPages(seen.Results[1:])
 		})
+	}
+}
+
+func TestAModernServersRoundResumesOnAnotherReplica(t *testing.T) {
+	database := pgserver.New(t).Database()
+	var replicas []*testkit.Session
+	for range 2 {
+		s := testkit.NewSandbox(t)
+		forms := s.Mock("forms", mock.Spec{Modern: true, Tools: []mock.Tool{{Name: "ask", Does: mock.Action{Ask: []mock.Ask{mock.Elicit}}}}})
+		s.Config(`{"store":`+testkit.JSON(database)+`}`, forms)
+		replicas = append(replicas, testkit.Dial(t, s.Listen("--only", "forms").URL, rawclient.Options{Modern: true, Capabilities: `{"elicitation":{}}`}))
+	}
+	state := replicas[0].Request("tools/call", `{"name":"ask"}`).Get("requestState")
+	retry := fmt.Sprintf(`{"name":"ask","inputResponses":{"question":{"action":"accept"}},"requestState":%s}`, state)
+	if result := string(replicas[1].Request("tools/call", retry).JSON()); !strings.Contains(result, "accept") {
+		t.Errorf("the other replica gave %s", result)
 	}
 }
