@@ -138,7 +138,7 @@ func (r row) count(u *rig.User, script mockmodel.Script) (first, total int) {
 	program := filepath.Join(os.Getenv("SCRIMP_TEST_TOOLS"), "npm", "node_modules", ".bin", r.client.Program) // .ci/offline sets it
 	seen := rig.Must(r.client.Run(u.Command(program), script))
 	for i, result := range seen.Results {
-		fmt.Fprintf(os.Stderr, "%s: result %d has %d tokens: %s\n", r.title, i+1, tokens.Count(result), safetext.Cut(safetext.Line(result), 100))
+		fmt.Fprintf(os.Stderr, "%s: result %d has %d tokens: %s\n", r.title, i+1, tokens.Count(result), safetext.Cut(safetext.Line(result), 300))
 	}
 	if len(seen.Results) < len(task) || tokens.Count(seen.Results[len(seen.Results)-1]) < 200 {
 		rig.Check(fmt.Errorf("%s did not get the task's results", r.title))
