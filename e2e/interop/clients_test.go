@@ -119,9 +119,13 @@ func TestClientsBeforeAndAfterInstall(t *testing.T) {
 			if c.gateway {
 				after := u.converse(paging("scrimp",
 					mockmodel.Call{Server: "scrimp", Tool: "search_tools", Args: `{"query": "read a text file"}`},
+					mockmodel.Call{Server: "scrimp", Tool: "run_script", Args: `{"code": "return [6 * 7]"}`},
 					mockmodel.Call{Server: "scrimp", Tool: "call_read", Args: testkit.Wrapped("files/read_text_file", u.read)}))
 				wantResult(t, after, 0, "files/read_text_file(")
-				u.wantPages(after.Results[1:])
+				if wantResult(t, after, 1, "[42]"); strings.Contains(after.Results[1], "error") {
+					t.Errorf("a result that is a list failed: %s", after.Results[1])
+				}
+				u.wantPages(after.Results[2:])
 			} else {
 				u.wantPages(u.converse(paging("files", direct)).Results)
 			}

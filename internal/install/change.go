@@ -156,8 +156,12 @@ func (p *Plan) finish() {
 	var failed []*Change
 	for _, c := range p.Changes {
 		var err error
-		if c.after = c.before; c.doc == nil || len(c.records) > 0 {
+		switch {
+		case p.reverts: // revertFile has worked it out
+		case len(c.records) > 0:
 			c.after, err = c.redo(c.before)
+		default:
+			c.after = c.before
 		}
 		if err == nil && c.differs() {
 			err = writable(c.Path)

@@ -15,7 +15,9 @@ import (
 
 // decide gives each server of a table its outcome, short of the check.
 func (t *table) decide(o *Options) {
-	t.gateway = t.findGateway(o)
+	if t.gateway = t.findGateway(o); t.dialect.pinned != nil {
+		t.pinned = t.dialect.pinned(t.file.doc)
+	}
 	style := t.style(o)
 	shutOut := style == wrap.Gateway && !t.allows(o, t.gateway.name, surface.CallRead)
 	for _, s := range t.with(Stays) {
@@ -79,10 +81,8 @@ func (t *table) whyPinned(o *Options, e *clients.Entry) string {
 		return "the client chooses by name between it and an entry in another file"
 	case len(e.Ask) > 0 && t.dialect.mute && o.Style != wrap.Gateway:
 		return "the client asks before some of its tools run, which it cannot do behind a gateway"
-	case t.dialect.pinned != nil:
-		return t.dialect.pinned(t.file.doc, e)
 	}
-	return ""
+	return t.pinned[e.Name]
 }
 
 func (t *table) hasNamesake(e *clients.Entry) bool {

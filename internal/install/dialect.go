@@ -42,8 +42,8 @@ type dialect struct {
 	// skills is the folder of its skills, where it takes skills.
 	skills func(clients.Machine) string
 
-	// pinned returns why a server must keep an entry under its name, or "".
-	pinned func(file edit.Doc, e *clients.Entry) string
+	// pinned returns the servers that must keep an entry under their name, each with why.
+	pinned func(file edit.Doc) map[string]string
 	// untouchable returns why a server must stay as it is, or "".
 	untouchable func(file edit.Doc, e *clients.Entry) string
 }
@@ -78,20 +78,22 @@ func dialectOf(client string) dialect {
 	return d
 }
 
-func claudePinned(file edit.Doc, e *clients.Entry) string {
+func claudePinned(file edit.Doc) map[string]string {
+	pinned := map[string]string{}
 	for _, project := range rawjson.AsObject(file.Get([]string{"projects"})) {
-		if slices.Contains(texts(rawjson.AsObject(project.Value).Get("disabledMcpServers")), e.Name) {
-			return "it is switched off by name for " + project.Name
+		for _, name := range texts(rawjson.AsObject(project.Value).Get("disabledMcpServers")) {
+			pinned[name] = "it is switched off by name for " + project.Name
 		}
 	}
-	return ""
+	return pinned
 }
 
-func geminiPinned(file edit.Doc, _ *clients.Entry) string {
-	if len(texts(file.Get([]string{"mcp", "allowed"}))) > 0 {
-		return "mcp.allowed would shut a gateway out"
+func geminiPinned(file edit.Doc) map[string]string {
+	pinned := map[string]string{}
+	for _, name := range texts(file.Get([]string{"mcp", "allowed"})) {
+		pinned[name] = "mcp.allowed would shut a gateway out"
 	}
-	return ""
+	return pinned
 }
 
 func vscodeUntouchable(_ edit.Doc, e *clients.Entry) string {

@@ -23,6 +23,7 @@ type table struct {
 	servers  []*Server
 	file     *Change // nil when it is not to be changed
 	gateway  *gateway
+	pinned   map[string]string // what dialect.pinned says of the file
 	team     bool
 	second   bool // an earlier table of the client is the user's too
 }

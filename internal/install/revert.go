@@ -132,9 +132,10 @@ func (p *Plan) revertFile(o *Options, steps []*step, namesConfig bool) *Change {
 		p.problem(err)
 		return nil
 	}
+	c.after = after
 	// Left where it is, an edited config would bring its servers back with the next install.
 	if first.Config && after != nil && filepath.Dir(c.Path) == gatewayFolder(o) {
-		c.keep, c.redo = unusedName(c.Path+".kept"), func([]byte) ([]byte, error) { return nil, nil }
+		c.keep, c.after, c.redo = unusedName(c.Path+".kept"), nil, func([]byte) ([]byte, error) { return nil, nil }
 		client.Notes = append(client.Notes, fmt.Sprintf("You edited %s after the install. The client gets its own entries back; your version is kept as %s.", c.Path, c.keep))
 	}
 	for _, s := range steps {

@@ -1,6 +1,7 @@
 package install
 
 import (
+	"bytes"
 	"reflect"
 	"slices"
 
@@ -36,10 +37,7 @@ func objectOrNil(object rawjson.Object) rawjson.Value {
 // same compares values whatever their order and spelling: clients save their files in their own way.
 func same(a, b rawjson.Value) bool {
 	var x, y any
-	if rawjson.Unmarshal(a, &x) != nil || rawjson.Unmarshal(b, &y) != nil {
-		return slices.Equal(a, b)
-	}
-	return reflect.DeepEqual(x, y)
+	return bytes.Equal(a, b) || rawjson.Unmarshal(a, &x) == nil && rawjson.Unmarshal(b, &y) == nil && reflect.DeepEqual(x, y)
 }
 
 func child(path []string, key string) []string { return append(slices.Clip(path), key) }
