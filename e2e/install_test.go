@@ -242,3 +242,15 @@ func TestInstallRefusesGoRun(t *testing.T) {
 		t.Errorf("%+v", out)
 	}
 }
+
+func TestGeminiCLIGetsResultsThatAreLists(t *testing.T) {
+	t.Parallel()
+	s := testkit.NewSandbox(t)
+	s.Config("", s.Mock("a", mock.Spec{Tools: []mock.Tool{{Name: "list", Does: mock.Action{Text: " [1]"}}, {Name: "words", Does: mock.Action{Text: "[1] and more"}}}}))
+	for client, want := range map[string]string{"gemini-cli-mcp-client": "{}", "opencode": ""} {
+		c := s.Serve(rawclient.Options{Name: client}, "--only", "a")
+		if list, words := c.Call("list", "{}"), c.Call("words", "{}"); string(list.Structured()) != want || list.AllText() != " [1]" || words.Structured() != nil {
+			t.Errorf("%s got %s and %s", client, list.JSON(), words.JSON())
+		}
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"scrimp/bench/internal/rig"
@@ -140,7 +141,7 @@ func (r row) count(u *rig.User, script mockmodel.Script) (first, total int) {
 	for i, result := range seen.Results {
 		fmt.Fprintf(os.Stderr, "%s: result %d has %d tokens: %s\n", r.title, i+1, tokens.Count(result), safetext.Cut(safetext.Line(result), 300))
 	}
-	if len(seen.Results) < len(task) || tokens.Count(seen.Results[len(seen.Results)-1]) < 200 {
+	if len(seen.Results) < len(task) || !slices.ContainsFunc(seen.Results, func(result string) bool { return len(result) > 2000 }) {
 		rig.Check(fmt.Errorf("%s did not get the task's results", r.title))
 	}
 	for _, request := range seen.Requests {

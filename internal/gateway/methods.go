@@ -16,7 +16,8 @@ var emptyResult = rawjson.Value("{}")
 func (x *exchange) handle(ctx context.Context) (rawjson.Value, error) {
 	switch x.method {
 	case "tools/call":
-		return x.mayAsk(ctx, x.callTool)
+		result, err := x.mayAsk(ctx, x.callTool)
+		return x.forClient(result), err
 	case "prompts/get":
 		return x.mayAsk(ctx, x.getPrompt)
 	case "resources/read":
