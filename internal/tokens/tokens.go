@@ -8,6 +8,7 @@
 package tokens
 
 import (
+	"unicode"
 	"unicode/utf8"
 	"unsafe"
 )
@@ -41,6 +42,36 @@ func Estimate(bytes int) int { return (bytes + 3) / 4 }
 // that fits, and otherwise nearly the longest. The cost follows the limit, not
 // the length of text.
 func Prefix(text string, limit int) (length, count int) {
+	if len(text)/MaxLength > limit {
+		text = text[:boundary(text, (max(limit, 0)+2)*MaxLength)]
+	}
+	length, count = wholePieces(text, limit)
+	more, moreCount := searchPrefix(text[length:], limit-count)
+	return length + more, count + moreCount
+}
+
+// wholePieces takes pieces up to a limit, in one pass. It stops where any
+// longer prefix would be split too: not after white space, which the end of
+// the text can join to the next piece.
+func wholePieces(text string, limit int) (length, count int) {
+	var m merger
+	for at, sum := 0, 0; at < len(text); {
+		piece := text[at : at+pieceLength(text[at:])]
+		if len(piece) > window || !utf8.ValidString(piece) {
+			break
+		}
+		if at, sum = at+len(piece), sum+m.count(piece); sum > limit {
+			break
+		}
+		if last, _ := utf8.DecodeLastRuneInString(piece); !unicode.IsSpace(last) {
+			length, count = at, sum
+		}
+	}
+	return length, count
+}
+
+// searchPrefix is Prefix for any text, at the cost of counting it several times.
+func searchPrefix(text string, limit int) (length, count int) {
 	// Look at twice as much until it is too much, then close in.
 	low, high, highCount := 0, 0, 0
 	for size := 4 * max(limit, 1); highCount <= limit; size *= 2 {

@@ -2,6 +2,7 @@ package tokens
 
 import (
 	"math/rand/v2"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -23,9 +24,19 @@ func mixture(r *rand.Rand, n int) string {
 	return b.String()
 }
 
+// misread matches where the reference departs from the encoding's pattern: it
+// loses DEL, and ends a run of white space at its first line end, not its last.
+var misread = regexp.MustCompile(`\x7f|[\r\n][\t\v\f\x{85}\pZ]+[\r\n]`)
+
+func TestBlankLinesAreOnePiece(t *testing.T) {
+	if got := Count("a \n \n "); got != 3 { // the vocabulary has " \n \n"
+		t.Fatalf("got %d tokens", got)
+	}
+}
+
 func checkCount(t *testing.T, text string) {
 	t.Helper()
-	if strings.Contains(text, "\x7f") { // the reference's splitter loses DEL
+	if misread.MatchString(text) {
 		return
 	}
 	want, err := reference().Count(string([]rune(text)))
