@@ -68,8 +68,10 @@ func (s *Store) Calls(ctx context.Context) (map[string]int, error) {
 	return calls, err
 }
 
-func (s *Store) insertUses(ctx context.Context, tx *sql.Tx, uses []Use) error {
+// insertUses prepares a full batch's statement once: parsing it takes longer than running it.
+func (s *Store) insertUses(ctx context.Context, tx *sql.Tx, uses []Use) (err error) {
 	var args []any
+	var insert *sql.Stmt // closed with the transaction
 	for batch := range slices.Chunk(uses, rowsPerStatement) {
 		args = args[:0]
 		for _, u := range batch {
@@ -77,8 +79,13 @@ func (s *Store) insertUses(ctx context.Context, tx *sql.Tx, uses []Use) error {
 				string(u.Kind), string(u.Route), storable(u.Server), storable(u.Tool),
 				int64(u.Produced), int64(u.Sent), int64(u.Tools), int64(u.Listed), u.Duration.Microseconds(), string(u.Outcome))
 		}
-		statement := `INSERT INTO uses (` + useColumns + `) VALUES ` + placeholders(len(batch), len(args)/len(batch))
-		if _, err := tx.ExecContext(ctx, s.backend.dialect(statement), args...); err != nil {
+		if insert == nil || len(batch) < rowsPerStatement {
+			statement := `INSERT INTO uses (` + useColumns + `) VALUES ` + placeholders(len(batch), len(args)/len(batch))
+			if insert, err = tx.PrepareContext(ctx, s.backend.dialect(statement)); err != nil {
+				return err
+			}
+		}
+		if _, err = insert.ExecContext(ctx, args...); err != nil {
 			return err
 		}
 	}

@@ -153,7 +153,7 @@ func BenchmarkRecord(b *testing.B) {
 	use := Use{Session: Session{ID: NewID(), Client: "claude-code"}, Kind: KindCall, Route: RouteListed, Server: "github", Tool: "list_issues", Outcome: OutcomeOK}
 	for i := 1; b.Loop(); i++ {
 		s.Spend(use.Session, 30)
-		if s.Record(use); i%100 == 0 {
+		if s.Record(use); i%1000 == 0 {
 			s.flush(b.Context(), time.Minute)
 		}
 	}

@@ -16,7 +16,7 @@ const (
 	// retryTime is the wait after a batch could not be written.
 	retryTime = 2 * time.Second
 
-	rowsPerStatement = 64
+	rowsPerStatement = 32
 )
 
 // queue is what waits for the writer.
