@@ -27,6 +27,7 @@ type part struct {
 	text       string
 	json       bool
 	root       extent // of JSON
+	uri        string // of its one embedded resource
 	structured bool   // it is the structured content, or what that adds to the text
 	// resume is where the last page of JSON started, which spares the next the walk.
 	resume atomic.Pointer[walker]
@@ -90,10 +91,22 @@ func (r *result) skipKept(limit int) bool {
 	return count > 0 && count <= limit
 }
 
-// add makes one part of some texts.
+// add makes one part of some texts. Where several are resources, a line ahead
+// of each says which.
 func (d *document) add(texts []*text) {
+	var uris []string
+	for _, t := range texts {
+		if t.uri != "" {
+			uris = append(uris, unquote(t.uri))
+		}
+	}
+	p := &part{}
+	if len(uris) == 1 {
+		p.uri = uris[0]
+	}
 	if len(texts) == 1 && !texts[0].kept && texts[0].asJSON() != "" {
-		d.parts = append(d.parts, &part{text: texts[0].asJSON(), root: texts[0].value.root, json: true})
+		p.text, p.root, p.json = texts[0].asJSON(), texts[0].value.root, true
+		d.parts = append(d.parts, p)
 		return
 	}
 	var pieces []string
@@ -101,10 +114,13 @@ func (d *document) add(texts []*text) {
 		if i > 0 && !strings.HasSuffix(texts[i-1].plain, "\n") {
 			pieces = append(pieces, "\n")
 		}
+		if len(uris) > 1 && t.uri != "" {
+			pieces = append(pieces, "==> ", unquote(t.uri), " <==\n")
+		}
 		pieces = append(pieces, t.plain)
 	}
-	if joined := strings.Join(pieces, ""); joined != "" {
-		d.parts = append(d.parts, &part{text: joined})
+	if p.text = strings.Join(pieces, ""); p.text != "" {
+		d.parts = append(d.parts, p)
 	}
 }
 

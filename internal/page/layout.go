@@ -49,6 +49,7 @@ type trailer struct {
 	// Truncated says that the rest could not be kept.
 	Truncated bool   `json:"truncated,omitzero"`
 	Part      string `json:"part,omitempty"`
+	URI       string `json:"uri,omitempty"`
 	place
 	PagesLeft  string `json:"pages_left,omitempty"`
 	BudgetLeft *int   `json:"budget_left,omitempty"`
@@ -76,7 +77,7 @@ func (l *layout) render() rendered {
 			t.Lines, t.Bytes = "", ""
 		}
 		if len(l.doc.parts) > 1 {
-			t.Part = fmt.Sprintf("%d of %d", index+1, len(l.doc.parts))
+			t.Part, t.URI = fmt.Sprintf("%d of %d", index+1, len(l.doc.parts)), safetext.Cut(part.uri, 300)
 		}
 		// What is left of the budget depends on the trailer that states it.
 		out.trailer = l.finish(t, out.tokens+tokens.Count(l.finish(t, out.tokens)))
@@ -106,7 +107,7 @@ func (l *layout) finish(t trailer, sent int) string {
 	}
 	for _, shorten := range []func(){
 		func() { t.Warning = brief },
-		func() { t.place, t.Part, t.PagesLeft = place{TextOf: t.TextOf}, "", "" },
+		func() { t.place, t.Part, t.URI, t.PagesLeft = place{TextOf: t.TextOf}, "", "", "" },
 		func() {
 			if t.Note != "" {
 				t.Note = "scrimp budget --reset"

@@ -173,20 +173,23 @@ func htmlHeadings(text string) []landmark {
 		return nil
 	}
 	var all []landmark
-	for line := 1; ; {
-		before, rest, found := strings.Cut(text, "<h")
-		if text, line = rest, line+strings.Count(before, "\n"); !found || rest == "" {
+	for at, line, counted := 0, 1, 0; ; {
+		n := strings.Index(text[at:], "<h")
+		if at += n + len("<h"); n < 0 || at == len(text) {
 			return all
 		}
-		if level := int(rest[0] - '0'); level >= 1 && level <= 6 {
-			element, _, _ := strings.Cut(rest[:min(len(rest), 500)], "</h")
-			title := ""
-			for piece := range strings.SplitSeq(element, "<") {
-				_, outside, _ := strings.Cut(piece, ">")
-				title += outside
-			}
-			all = append(all, landmark{level, line, html.UnescapeString(title)})
+		level := int(text[at] - '0')
+		if level < 1 || level > 6 {
+			continue
 		}
+		element, _, _ := strings.Cut(text[at:], "</h")
+		var title strings.Builder
+		for piece := range strings.SplitSeq(element[:min(len(element), 1000)], "<") {
+			_, outside, _ := strings.Cut(piece, ">")
+			title.WriteString(outside)
+		}
+		line, counted = line+strings.Count(text[counted:at], "\n"), at
+		all, at = append(all, landmark{level, line, html.UnescapeString(title.String())}), at+len(element)
 	}
 }
 

@@ -63,11 +63,18 @@ func TestOtherBlocksAndMembersAreKept(t *testing.T) {
 	m.same(m.rejoin(first), prose(2000))
 }
 
-func TestALargeEmbeddedResourceIsPaged(t *testing.T) {
+func TestEmbeddedResourcesArePagedUnderTheirNames(t *testing.T) {
 	m := newModel(t, `{}`)
-	first := m.call([]byte(`{"content":[{"type":"resource","resource":{"uri":"file:///big.txt","text":` + string(rawjson.Quote(prose(900))) + `}}]}`))
-	m.has(first.Summary, "file:///big.txt")
+	files := func(n, lines int) rawjson.Value {
+		block := `{"type":"resource","resource":{"uri":"file:///%d.txt","text":` + string(rawjson.Quote(prose(lines))) + `}}`
+		return []byte(`{"content":[` + numbered(n, block, ",") + `]}`)
+	}
+	first := m.call(files(1, 900))
+	m.has(first.Summary, "file:///0.txt")
 	m.same(m.rejoin(first), prose(900))
+	m.same(m.rejoin(m.call(files(200, 3))), numbered(200, "==> file:///%d.txt <==\n"+prose(3), ""))
+	pages := m.toEnd(m.call(files(2, 500)))
+	m.has(pages[len(pages)-1].Result.AllText(), `"part":"2 of 2","uri":"file:///1.txt"`)
 }
 
 func TestTextBreaksAtLines(t *testing.T) {

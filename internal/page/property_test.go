@@ -101,32 +101,53 @@ func FuzzScan(f *testing.F) {
 		f.Add(invalid)
 	}
 	f.Fuzz(func(t *testing.T, value string) {
-		parsed, ok := parseJSON(value)
-		if ok != rawjson.Valid([]byte(value)) {
-			t.Fatalf("parseJSON says %v", ok)
+		if data := checkScan(t, value); data != "" {
+			out, err := runFilter("[.]", data)
+			if err != nil || string(rawjson.Minimal([]byte(out.text))) != "["+string(rawjson.Minimal([]byte(data)))+"]" {
+				t.Fatalf("through jq: %q, %v", out.text, err)
+			}
 		}
-		if ok {
-			describeJSON(parsed)
-		}
-		if !jsontext.Value(value).IsValid(jsontext.AllowDuplicateNames(true)) {
-			return
-		}
-		m, data := &model{TB: t}, parsed.text
-		m.same(string(rawjson.Minimal([]byte(data))), string(rawjson.Minimal([]byte(value))))
-		w := newWalker(data)
-		for _, want := range paged.Leaves(data) {
-			got := data[w.from:w.to]
-			m.same(string(rawjson.Minimal([]byte(got))), want.Value)
-			text, _ := rawjson.Unquote([]byte(got))
-			m.same(unquote(got), text)
-			w.next()
-		}
-		out, err := runFilter("[.]", data)
-		if err != nil {
-			t.Fatal(err)
-		}
-		m.same(string(rawjson.Minimal([]byte(out.text))), "["+string(rawjson.Minimal([]byte(data)))+"]")
 	})
+}
+
+// checkScan returns the value's compact form, if it has no duplicate names or broken characters.
+func checkScan(t *testing.T, value string) string {
+	parsed, ok := parseJSON(value)
+	if ok != rawjson.Valid([]byte(value)) {
+		t.Fatalf("parseJSON(%q) says %v", value, ok)
+	}
+	if ok {
+		describeJSON(parsed)
+	}
+	if !jsontext.Value(value).IsValid() {
+		return ""
+	}
+	m, data := &model{TB: t}, parsed.text
+	m.same(string(rawjson.Minimal([]byte(data))), string(rawjson.Minimal([]byte(value))))
+	w := newWalker(data)
+	for _, want := range paged.Leaves(data) {
+		got := data[w.from:w.to]
+		m.same(string(rawjson.Minimal([]byte(got))), want.Value)
+		text, _ := rawjson.Unquote([]byte(got))
+		m.same(unquote(got), text)
+		w.next()
+	}
+	return data
+}
+
+func TestDamagedJSONIsJudgedAsAParserWould(t *testing.T) {
+	const alphabet = "\"\"\\\\\\{}[],:-+.0eEu dD89af/tn\n\x00\x1f\x7f\xff"
+	r := rand.New(rand.NewPCG(4, 4))
+	for range 400 {
+		value := randomJSON(r, 1+r.IntN(4), 0)
+		if r.IntN(3) == 0 {
+			value = "[" + string(rawjson.Quote(value)) + ",-1.5e+3]"
+		}
+		for i := 0; i < 20 && len(value) < 400; i++ {
+			at := r.IntN(len(value))
+			checkScan(t, value[:at]+alphabet[r.IntN(len(alphabet)):][:r.IntN(2)]+value[at+r.IntN(2):])
+		}
+	}
 }
 
 // FuzzDocument checks that any result is summarized, searched and paged to its

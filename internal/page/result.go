@@ -173,10 +173,10 @@ func (r *result) tokens() int {
 	for _, t := range r.texts {
 		all, size = append(all, t.plain), size+len(t.plain)
 	}
-	const sample = 4 << 10
+	const sample = 1 << 10
 	stride := sample
 	if size > exactSize {
-		stride = size / 32
+		stride = size / 64
 	}
 	count, counted, at := 0, 0, 0
 	for _, s := range append(all, r.extra.text) {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
@@ -72,10 +73,11 @@ func Rejoin(pages []Reply) string {
 // indexes, which start afresh on each page.
 type Leaf struct{ Path, Names, Value string }
 
+var plainName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z_]\w*$`) })
+
 // Leaves flattens a value, in its own order and with its own digits.
 func Leaves(value string) []Leaf {
 	var all []Leaf
-	plainName := regexp.MustCompile(`^[A-Za-z_]\w*$`)
 	var visit func(path, names string, value rawjson.Value)
 	visit = func(path, names string, value rawjson.Value) {
 		before := len(all)
@@ -84,7 +86,7 @@ func Leaves(value string) []Leaf {
 		}
 		for _, m := range rawjson.AsObject(value) {
 			step := "." + m.Name
-			if !plainName.MatchString(m.Name) {
+			if !plainName().MatchString(m.Name) {
 				step = "[" + string(rawjson.Quote(m.Name)) + "]"
 			}
 			visit(path+step, names+step, m.Value)
