@@ -74,28 +74,44 @@ func ParseJSONC(path string, data []byte) (hujson.Value, error) {
 	return tree, nil
 }
 
-var (
-	badLiteral     = lazyRegexp(`invalid literal.*`)
-	nestingLexemes = lazyRegexp(`"(?:[^"\\]|\\.)*"|//.*|(?s:/\*.*?\*/)`)
-)
+var badLiteral = lazyRegexp(`invalid literal.*`)
 
-// tooDeep guards the parser, which recurses.
+// tooDeep guards the parser, which recurses. Brackets in strings and comments do not count.
 func tooDeep(data []byte) bool {
-	if bytes.Count(data, []byte("["))+bytes.Count(data, []byte("{")) <= maxNesting {
-		return false
-	}
-	depth := 0
-	for _, c := range nestingLexemes().ReplaceAll(data, nil) {
-		switch c {
+	for depth := 0; len(data) > 0; {
+		rest := data[1:]
+		switch data[0] {
 		case '[', '{':
 			if depth++; depth > maxNesting {
 				return true
 			}
 		case ']', '}':
 			depth--
+		case '"':
+			rest = afterString(rest)
+		case '/':
+			if bytes.HasPrefix(rest, []byte("/")) {
+				_, rest, _ = bytes.Cut(rest, []byte("\n"))
+			} else if bytes.HasPrefix(rest, []byte("*")) {
+				_, rest, _ = bytes.Cut(rest[1:], []byte("*/"))
+			}
 		}
+		data = rest
 	}
 	return false
+}
+
+// afterString returns what follows the closing quote of a string that is open.
+func afterString(data []byte) []byte {
+	for i := 0; i < len(data); i++ {
+		switch data[i] {
+		case '\\':
+			i++
+		case '"':
+			return data[i+1:]
+		}
+	}
+	return nil
 }
 
 // Standardize returns JSONC as plain JSON in which every value keeps its offset.
