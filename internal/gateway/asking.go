@@ -78,6 +78,8 @@ func (s *session) ask(ctx context.Context, out outlet, method string, params raw
 		return m.Result, nil
 	case <-s.ctx.Done():
 		return nil, upstream.ErrCannotAsk
+	case <-s.g.draining: // the answer could no longer come in
+		return nil, upstream.ErrCannotAsk
 	case <-ctx.Done():
 		send(&protocol.Message{Method: "notifications/cancelled", Params: rawjson.Object{{Name: "requestId", Value: rawjson.Value(id)}}.JSON()})
 		return nil, context.Cause(ctx)

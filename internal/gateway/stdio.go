@@ -22,6 +22,8 @@ type lineOutlet struct {
 	mu     sync.Mutex
 	w      io.Writer
 	broken func() // called when the client no longer reads
+
+	batches sync.WaitGroup // whose responses are still to be written
 }
 
 func (o *lineOutlet) send(m *protocol.Message) bool { return o.write(m.Bytes()) }
@@ -50,10 +52,9 @@ func (g *Gateway) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) {
 		defer stop()
 		s.readLines(in, lines)
 		g.Drain()
-		select {
-		case <-s.drained():
-		case <-time.After(lastCalls):
-		}
+		defer time.AfterFunc(lastCalls, stop).Stop()
+		<-s.drained()
+		lines.batches.Wait()
 	}()
 	<-ctx.Done()
 }
@@ -77,11 +78,11 @@ func (s *session) readLines(in io.Reader, out *lineOutlet) {
 func (s *session) receiveLine(line []byte, out *lineOutlet) {
 	if items := parseBatch(line); len(items) > 0 {
 		wait := s.receiveBatch(items, out)
-		go func() {
+		out.batches.Go(func() {
 			if responses := wait(); responses != nil {
 				out.write(responses)
 			}
-		}()
+		})
 	} else if m, fault := protocol.Parse(line); fault != nil {
 		out.send(&protocol.Message{ID: m.ID, Error: fault})
 	} else {
