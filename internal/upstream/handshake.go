@@ -114,8 +114,11 @@ func otherEraMayDo(err error) bool {
 func (c *conn) legacyFirst(ctx context.Context) (*greeting, error) {
 	g, err := c.initialize(ctx)
 	if otherEraMayDo(err) {
-		ctx, cancel := context.WithTimeout(ctx, 2*probePatience)
-		defer cancel()
+		if !c.config.Remote() { // over stdio, silence is how a legacy server says no
+			var cancel context.CancelFunc
+			ctx, cancel = context.WithTimeout(ctx, 2*probePatience)
+			defer cancel()
+		}
 		if g, modernErr := c.discover(ctx); modernErr == nil {
 			return g, nil
 		}
