@@ -78,6 +78,29 @@ func TestAServerCanAskTheClientOnEveryRoute(t *testing.T) {
 	})
 }
 
+// Over stdio a legacy server's question names no call, so the gateway has to pick one to carry it.
+func TestAQuestionIsNotLostAmongOtherCalls(t *testing.T) {
+	gwEachEra(t, func(t *testing.T, s *testkit.Sandbox, o rawclient.Options) {
+		s.Config(gwDeferAll, s.Mock("s", gwTools(mock.Tool{Name: "echo"}, mock.Tool{Name: "ask", Does: mock.Action{Ask: []mock.Ask{mock.Elicit}}})))
+		askable := new(gwUser).options()
+		askable.Modern = o.Modern
+		c := s.Serve(askable)
+		ctx := c.Context()
+		var callers sync.WaitGroup
+		for range 4 {
+			for tool, want := range map[string]string{"echo": `{}`, "ask": "[" + gwReplies[mock.Elicit.Method] + "]"} {
+				callers.Go(func() {
+					for range 50 {
+						result, _ := c.Client.Call(ctx, "call_write", []byte(testkit.Wrapped("s/"+tool, `{}`)))
+						gwGives(t, result, want)
+					}
+				})
+			}
+		}
+		callers.Wait()
+	})
+}
+
 func TestAServerIsToldOnlyWhatTheClientDeclared(t *testing.T) {
 	gwEachPairing(t, func(t *testing.T, s *testkit.Sandbox, p gwPairing) {
 		s.Config(gwDeferAll, p.mock(s, "s", gwTools(mock.Tool{Name: "report", Does: mock.Action{Report: true}},
@@ -99,6 +122,22 @@ func TestAChangeOfRootsReachesALegacyServer(t *testing.T) {
 		t.Fatal(err)
 	}
 	testkit.Eventually(t, "the server hears of it", func() bool { return len(m.Received("notifications/roots/list_changed")) == 1 })
+}
+
+func TestAnOpenQuestionEndsWhenTheClientLeaves(t *testing.T) {
+	s := gwSandbox(t)
+	s.Config(`{"defer":"always","ask":["s"]}`, s.Mock("s", gwTools(mock.Tool{Name: "pay"})))
+	asked, left := make(chan bool), make(chan bool)
+	defer close(left)
+	c := s.Serve(rawclient.Options{Capabilities: `{"elicitation":{}}`, Answer: func(string, rawjson.Value) rawjson.Value {
+		close(asked)
+		<-left
+		return nil
+	}})
+	gwSend(t, c, `{"jsonrpc":"2.0","id":"a","method":"tools/call","params":`+gwCall("call_write", `{"tool":"s/pay"}`)+`}`)
+	<-asked
+	_ = c.Client.Close()
+	gwHas(t, string(c.Await("", 1).Result), "was not called")
 }
 
 func TestAskNeedsTheUsersYes(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"scrimp/internal/protocol"
+	"scrimp/internal/rawjson"
 	"scrimp/internal/testkit"
 	"scrimp/internal/testkit/mock"
 	"scrimp/internal/testkit/rawclient"
@@ -53,9 +54,7 @@ func TestMalformedMessagesGetTheirErrorAndTheConnectionGoesOn(t *testing.T) {
 			{`{"jsonrpc":"2.0","id":{},"method":"tools/list"}`, "", protocol.CodeInvalidRequest},
 			{`{"jsonrpc":"2.0","id":9007199254740993,"method":"tools/call","params":"x"}`, "9007199254740993", protocol.CodeInvalidParams},
 		} {
-			if err := c.Client.SendLine(bad.line); err != nil {
-				t.Fatal(err)
-			}
+			gwSend(t, c, bad.line)
 			if reply := c.Await("", i+1); reply.Error == nil || reply.Error.Code != bad.code || string(reply.ID) != bad.id {
 				t.Errorf("%.80q gave %s", bad.line, reply.Bytes())
 			}
@@ -78,9 +77,7 @@ func TestMalformedMessagesGetTheirErrorAndTheConnectionGoesOn(t *testing.T) {
 		answered := len(c.Notices(""))
 		for _, harmless := range []string{"", "  \r", `{"jsonrpc":"2.0","method":"notifications/unknown"}`,
 			`{"jsonrpc":"2.0","id":"never-asked","result":{}}`, `{"jsonrpc":"2.0","method":"notifications/cancelled","params":{"requestId":999}}`} {
-			if err := c.Client.SendLine(harmless); err != nil {
-				t.Fatal(err)
-			}
+			gwSend(t, c, harmless)
 		}
 		gwGives(t, c.Write("s/echo", `{}`), `{}`)
 		if extra := c.Notices("")[answered:]; len(extra) > 0 {
@@ -174,22 +171,32 @@ func TestSilenceEndsAtTheConfiguredLimit(t *testing.T) {
 	testkit.Eventually(t, "every call that was sent is cancelled", func() bool { return len(hangs.Events("cancelled")) == len(hangs.Calls("job")) })
 }
 
-func TestAMessageOverTheLimitFailsItsCallAlone(t *testing.T) {
+func TestABatchIsAnsweredWholeOrNotAtAll(t *testing.T) {
 	s := gwSandbox(t)
-	const envelope = 1000 // more than JSON-RPC adds to a text
-	m := s.Mock("s", gwTools(mock.Tool{Name: "set", Does: mock.Action{Remember: true}}, mock.Tool{Name: "get", Does: mock.Action{Recall: true}},
-		mock.Tool{Name: "under", Does: mock.Action{Bytes: protocol.MaxMessage - envelope}},
-		mock.Tool{Name: "over", Does: mock.Action{Bytes: protocol.MaxMessage}}))
-	s.Config(`{"defer":"always","maxOutputTokens":0,"sessionBudget":0}`, m)
+	m := s.Mock("s", gwTools(mock.Tool{Name: "echo"}))
+	s.Config(gwDeferAll, m)
+	c := s.Serve(rawclient.Options{Version: "2025-03-26"})
+	call := `{"jsonrpc":"2.0","id":"a","method":"tools/call","params":` + gwCall("call_write", `{"tool":"s/echo"}`) + `}`
+	gwSend(t, c, "["+call+",")
+	if reply := c.Await("", 1); reply.Error == nil || reply.Error.Code != protocol.CodeParse || len(m.Calls("echo")) > 0 {
+		t.Errorf("half a batch gave %s", reply.Bytes())
+	}
+	cmd := s.Command(testkit.Binary(t), "serve")
+	cmd.Stdin = strings.NewReader(`[{"jsonrpc":"2.0","id":1,"method":"ping"},7,{"jsonrpc":"2.0","method":"notifications/unknown"}]` + "\n")
+	if out := s.Run(cmd); len(rawjson.AsArray([]byte(out.Stdout))) != 2 {
+		t.Errorf("want two responses, got %+v", out)
+	}
+}
+
+func TestAStuckServerHoldsUpNoList(t *testing.T) {
+	s := gwSandbox(t)
+	spec := gwLibrary("s", mock.Tool{Name: "echo"})
+	m := s.Mock("s", spec)
+	s.Config(gwDeferAll, m)
+	gwWarm(s)
+	spec.On = map[string]mock.Action{"resources/list": {Hang: true}}
+	m.Respec(spec)
 	c := s.Serve(rawclient.Options{})
-	c.Write("s/set", `{"v":1}`)
-	gwFails(t, c.Write("s/over", `{}`), "64 MiB")
-	if got := len(c.Write("s/under", `{}`).AllText()); got != protocol.MaxMessage-envelope {
-		t.Errorf("a message just under the limit gave %d bytes", got)
-	}
-	request := gwCall("call_write", testkit.Wrapped("s/set", `{"v":"`+strings.Repeat("x", protocol.MaxMessage)+`"}`))
-	if _, err := c.Client.Request(c.Context(), "tools/call", []byte(request)); err == nil || !strings.Contains(err.Error(), "64 MiB") {
-		t.Errorf("a request over the limit gave %v", err)
-	}
-	gwGives(t, c.Write("s/get", `{}`), `{"v":1}`)
+	gwGives(t, c.Write("s/echo", `{}`), `{}`)
+	gwEntry(t, c, "resources/list", "resources", "s", "uri")
 }

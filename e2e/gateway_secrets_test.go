@@ -80,7 +80,7 @@ func TestNoSecretIsPrintedOrStored(t *testing.T) {
 
 	for _, command := range [][]string{
 		{"tools"}, {"search", "echo"}, {"call", "chatty/crash"},
-		{"audit", "--html", "audit.html"}, {"doctor"}, {"stats"}, {"tune"}, {"budget"},
+		{"audit", "--html", "audit.html"}, {"doctor"}, {"slim"}, {"stats"}, {"tune"}, {"budget"},
 	} {
 		for _, format := range [][]string{nil, {"--json"}} {
 			out := s.Scrimp(append(append(command, "--config", config), format...)...)

@@ -43,8 +43,7 @@ func shown(s *Surface) string {
 }
 
 func lists(s *Surface, name string) bool {
-	_, ok := s.Lookup(name)
-	return ok
+	return slices.ContainsFunc(s.Tools, func(tool *catalog.Tool) bool { return tool.Name == name })
 }
 
 func TestAutoDefersJustPastATenthOfTheWindow(t *testing.T) {
