@@ -26,6 +26,8 @@ type document struct {
 const (
 	documentKind    = "shape"
 	documentVersion = 1
+	// maxLearned is the largest result that is looked at. A larger one would cost more than its reply does.
+	maxLearned = 2 << 20
 	// maxWaiting bounds the bytes of results that are kept alive until they are looked at.
 	maxWaiting = protocol.MaxMessage
 )
@@ -51,6 +53,9 @@ func NewMemory(store Documents) *Memory {
 // Learn takes a tools/call result, which must not change afterwards. It never
 // blocks, and looks only at a tool's first four results and then its 8th, 16th and so on.
 func (m *Memory) Learn(tool *catalog.Tool, result rawjson.Value) {
+	if len(result) > maxLearned {
+		return
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	id := tool.ID()

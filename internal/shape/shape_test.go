@@ -98,6 +98,16 @@ func TestMemoryKeepsNamesAndNoValues(t *testing.T) {
 	}
 }
 
+func TestLargeResultsAreNotLearned(t *testing.T) {
+	for over, want := range []string{"string", ""} {
+		m, tool := NewMemory(documents{}), &catalog.Tool{Server: "s", Name: "t"}
+		m.Learn(tool, protocol.TextResult(strings.Repeat("x", maxLearned-len(protocol.TextResult(""))+over)))
+		if got := m.Describe(t.Context(), tool); got != want {
+			t.Errorf("%d bytes over: %q", over, got)
+		}
+	}
+}
+
 func TestStoredSampleOpens(t *testing.T) {
 	data, err := os.ReadFile("testdata/v1.json")
 	if err != nil {
