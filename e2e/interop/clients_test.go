@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"scrimp/internal/testkit"
+	"scrimp/internal/testkit/mock"
 	"scrimp/internal/testkit/mockmodel"
 )
 
@@ -219,5 +220,55 @@ func TestClaudeCodeSearchesAndCallsThreeServers(t *testing.T) {
 	// One request a call, and the last: Claude Code's own search was never needed.
 	if first := string(seen.Requests[0]); len(seen.Requests) != len(steps)+1 || strings.Contains(first, "create_entities") {
 		t.Errorf("%d requests; the first is %d bytes", len(seen.Requests), len(first))
+	}
+}
+
+// Each client expands or passes variables in its own way, to local and to remote servers.
+func TestClientsVariablesReachTheServers(t *testing.T) {
+	for _, c := range []struct {
+		client mockmodel.Client
+		// entries has the local server's program and argument, and the remote one's address.
+		after, entries string
+		gateway        bool
+	}{
+		{mockmodel.ClaudeCode("near", "far"), `"mcpServers": {`, `"near": {"command": %q, "args": [%q], "env": {"GOT": "${MY_TOKEN}"}},
+			"far": {"type": "http", "url": %q, "headers": {"Authorization": "Bearer ${MY_TOKEN}"}}`, false},
+		{mockmodel.Codex(mockmodel.CodexSearch), "enabled = false\n", "[mcp_servers.near]\ncommand = %q\nargs = [%q]\nenv_vars = [\"GOT\"]\nrequired = true\n" +
+			"[mcp_servers.far]\nurl = %q\nbearer_token_env_var = \"MY_TOKEN\"\nrequired = true\n", false},
+		{mockmodel.GeminiCLI(), `"mcpServers": {`, `"near": {"command": %q, "args": [%q], "env": {"GOT": "$MY_TOKEN"}},
+			"far": {"httpUrl": %q, "headers": {"Authorization": "Bearer ${MY_TOKEN}"}}`, true},
+		{mockmodel.OpenCode(), `"mcp": {`, `"near": {"type": "local", "command": [%q, %q], "environment": {"GOT": "{env:MY_TOKEN}"}},
+			"far": {"type": "remote", "url": %q, "headers": {"Authorization": "Bearer {env:MY_TOKEN}"}}`, true},
+	} {
+		t.Run(c.client.Title, func(t *testing.T) {
+			t.Parallel()
+			u := newClientUser(t, c.client)
+			tools := []mock.Tool{{Name: "report", ReadOnly: true, Does: mock.Action{Report: true}}}
+			near, far := u.Mock("near", mock.Spec{Tools: tools}), u.Mock("far", mock.Spec{Transport: mock.HTTP, Tools: tools})
+			entries := fmt.Sprintf(c.entries, near.Command()[0], near.Command()[1], far.URL)
+			u.Write("~/"+c.client.File, strings.Replace(c.client.Config(nil), c.after, c.after+entries, 1))
+			u.scrimp("install", "--yes", "--no-check")
+			u.Env = append(u.Env, "MY_TOKEN=sesame")
+			if c.client.Name == "codex" {
+				u.Env = append(u.Env, "GOT=sesame")
+			}
+
+			var calls []mockmodel.Call
+			for _, server := range []string{"near", "far"} {
+				call := mockmodel.Call{Server: server, Tool: "report", Args: "{}"}
+				if c.gateway {
+					call.Server, call.Tool = "scrimp", server+"__report"
+				}
+				calls = append(calls, call)
+			}
+			u.scrimp("tools") // with no cache a gateway would defer
+			seen := u.converse(mockmodel.Calls(calls...))
+			if wantResult(t, seen, 0, `"GOT":"sesame"`); len(far.Calls("report")) != 1 {
+				t.Errorf("the remote server was not called: %.600q", seen.Results)
+			}
+			if events := far.Events("message"); events[len(events)-1].Header["Authorization"] != "Bearer sesame" {
+				t.Errorf("the remote server got %v", events[len(events)-1].Header)
+			}
+		})
 	}
 }
