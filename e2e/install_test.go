@@ -107,7 +107,7 @@ func TestInstallWritesOnlyOnAYes(t *testing.T) {
 	}
 
 	before := u.tree()
-	u.expect("install --dry-run", "", 0, "notes answers", `+    "scrimp": {`, "tokens to each request before", "nothing was written")
+	u.expect("install --dry-run", "", 0, "notes answers", `+    "scrimp": {`, "Tokens for these tools", "nothing was written")
 	if after := u.tree(); after != before {
 		t.Errorf("a dry run left:\n%s", after)
 	}

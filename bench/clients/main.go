@@ -141,7 +141,8 @@ func (r row) count(u *rig.User, script mockmodel.Script) (first, total int) {
 	for i, result := range seen.Results {
 		fmt.Fprintf(os.Stderr, "%s: result %d has %d tokens: %s\n", r.title, i+1, tokens.Count(result), safetext.Cut(safetext.Line(result), 300))
 	}
-	if len(seen.Results) < len(task) || !slices.ContainsFunc(seen.Results, func(result string) bool { return len(result) > 2000 }) {
+	// A call that failed gives a line. Even a client that keeps a result from the model says more.
+	if len(seen.Results) < len(task) || !slices.ContainsFunc(seen.Results, func(result string) bool { return len(result) > 1000 }) {
 		rig.Check(fmt.Errorf("%s did not get the task's results", r.title))
 	}
 	for _, request := range seen.Requests {

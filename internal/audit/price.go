@@ -52,6 +52,7 @@ func (c *Client) price() {
 	installed := c.copies(func(s *Server) {
 		if s.Via == "" && s.movable() {
 			s.Via, s.config.Trim = c.Style, s.config.Trim || c.Style == wrap.InPlace
+			s.config.InPlace = c.Style == wrap.InPlace
 		}
 	})
 	c.WithScrimp, _ = c.pay(installed, c.deferral)

@@ -70,7 +70,7 @@ Everything else is installed all the same.`,
 			if warning != "" && len(plan.Changes) > 0 {
 				plan.Warnings = append(plan.Warnings, warning)
 			}
-			return flags.carryOut(cmd, o, plan, "Restart the clients, and they use scrimp. If a server then fails, run scrimp doctor.")
+			return flags.carryOut(cmd, o, plan, "Restart your clients. If a server then fails, run `scrimp doctor`.")
 		},
 	}
 	flags.add(cmd, "install in this `STYLE`, gateway or in-place, and not the one that suits each client")

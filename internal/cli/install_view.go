@@ -12,6 +12,7 @@ import (
 
 	"scrimp/internal/install"
 	"scrimp/internal/safetext"
+	"scrimp/internal/table"
 )
 
 // planView prints a plan. The diffs come first, so that the summary is still
@@ -34,6 +35,17 @@ func newPlanView(w io.Writer, home string) planView {
 
 func (v planView) say(format string, args ...any) {
 	fmt.Fprintln(v.w, safetext.Terminal(v.short.Replace(fmt.Sprintf(format, args...))))
+}
+
+// note prints text under a client, wrapped, after an optional mark.
+func (v planView) note(mark, text string) {
+	lines := table.New()
+	if text = v.short.Replace(" " + text); mark == "" {
+		lines.AddWrapped(text)
+	} else {
+		lines.AddWrapped(mark, text)
+	}
+	fmt.Fprint(v.w, lines)
 }
 
 func (v planView) plan(plan *install.Plan) {
@@ -64,9 +76,9 @@ func (v planView) client(client *install.Client) {
 	}
 	switch {
 	case has(install.Moved):
-		v.say("%s, gateway style: one entry stands for the servers, and their tools get new names", client.Title)
+		v.say("%s, gateway style: the servers move behind one entry", client.Title)
 	case has(install.Wrapped):
-		v.say("%s, in-place style: servers and tools keep their names, so your rules and hooks still match", client.Title)
+		v.say("%s, in-place style: names stay, so your rules and hooks still match", client.Title)
 	case len(client.Servers) == 0 && len(client.Notes) == 0:
 		v.say("%s: no servers to change\n", client.Title)
 		return
@@ -77,13 +89,16 @@ func (v planView) client(client *install.Client) {
 	if t := client.Tokens; t != nil {
 		v.tokens(t)
 	} else if has(install.Moved) || has(install.Wrapped) || has(install.Added) {
-		v.say("  Tokens before and after are not known, since no server was started.")
+		v.note("", "Tokens before and after are not known, since no server was started.")
 	}
 	if len(client.Unmatched) > 0 {
-		v.say("  These will stop matching:\n    %s", strings.Join(client.Unmatched, "\n    "))
+		v.note("", "Tools get new names, so these will stop matching:")
+	}
+	for _, rule := range client.Unmatched {
+		v.note("-", rule)
 	}
 	for _, note := range client.Notes {
-		v.say("  %s", note)
+		v.note("", note)
 	}
 	v.say("")
 }
@@ -97,23 +112,18 @@ func (v planView) servers(servers []*install.Server) {
 		install.Installed: "already runs through scrimp",
 		install.Restored:  "will be restored",
 	}
-	width, heading := 0, ""
-	for _, s := range servers {
-		width = max(width, len(s.Name))
-	}
-	for _, s := range servers {
-		place, text := s.File, words[s.Outcome]
-		if s.Project != "" {
-			place += ", for " + s.Project
-		}
-		if place != heading {
-			heading = place
-			v.say("  %s", place)
-		}
+	rows := table.New()
+	for i, s := range servers {
+		text := words[s.Outcome]
 		if s.Behind != nil {
 			text = "is already the gateway for " + strings.Join(s.Behind, ", ")
 		}
-		v.say("    %-*s  %s", min(width, 30), safetext.Line(s.Name), safetext.Line(strings.TrimSuffix(text+": "+s.Reason, ": ")))
+		rows.AddWrapped("", s.Name, v.short.Replace(strings.TrimSuffix(text+": "+s.Reason, ": ")))
+		if i+1 == len(servers) || servers[i+1].File != s.File || servers[i+1].Project != s.Project {
+			v.say("  %s", strings.TrimSuffix(s.File+", for "+s.Project, ", for "))
+			fmt.Fprint(v.w, rows)
+			rows = table.New()
+		}
 	}
 }
 
@@ -122,7 +132,7 @@ func (v planView) tokens(t *install.Tokens) {
 	if t.Uncounted > 0 {
 		but = ", not counting " + safetext.Count(t.Uncounted, "unchecked server")
 	}
-	v.say("  Their tools add %s tokens to each request before, and %s after (o200k%s).", safetext.Number(t.Before), safetext.Number(t.After), but)
+	v.note("", fmt.Sprintf("Tokens for these tools in each request: %s before, %s after (o200k%s).", safetext.Number(t.Before), safetext.Number(t.After), but))
 }
 
 // files lists what will be written, and how it can be taken back.
@@ -144,6 +154,6 @@ func (v planView) files(plan *install.Plan, installing bool) {
 		v.say("%s in a diff masks what may be a secret. The file gets the real value.", install.Hidden)
 	}
 	if installing {
-		v.say("Each file is first backed up in %s, and scrimp uninstall gives it back.", plan.Backups)
+		v.say("Backups go to %s first. `scrimp uninstall` undoes it all.", plan.Backups)
 	}
 }

@@ -30,7 +30,7 @@ scrimp's own entries are undone, and your later edits stay.`,
 			if err != nil {
 				return err
 			}
-			return flags.carryOut(cmd, o, plan, "Restart the clients, and they use their servers directly.")
+			return flags.carryOut(cmd, o, plan, "Restart your clients, and they use their servers directly.")
 		},
 	}
 	flags.add(cmd, "undo only what was installed in this `STYLE`: gateway or in-place")

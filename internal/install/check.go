@@ -51,7 +51,7 @@ func (p *Plan) check(ctx context.Context, o *Options, t *table) {
 		s := byName[listing.Server.Name()]
 		switch s.catalog = listing.Catalog; {
 		case errors.As(listing.Err, new(*login.NeededError)):
-			s.stay(fmt.Sprintf("it needs a login, and scrimp cannot use that of %s (%s, then install again)", t.setup.Client.Title, t.loginCommand(s)))
+			s.stay(fmt.Sprintf("it needs a login, and scrimp cannot use that of %s (run %s, then install again)", t.setup.Client.Title, t.loginCommand(s)))
 		case listing.Err != nil:
 			s.stay("it did not answer through scrimp")
 			p.problem(fmt.Errorf("%s: %w", t.setup.Client.Title, listing.Err))
@@ -67,9 +67,9 @@ func (t *table) loginCommand(s *Server) string {
 		name = strconv.Quote(name)
 	}
 	if s.Outcome == Added {
-		return "scrimp login " + name
+		return "`scrimp login " + name + "`"
 	}
-	return "scrimp login " + name + " --client " + t.launcher.client
+	return "`scrimp login " + name + " --client " + t.launcher.client + "`"
 }
 
 func (s *Server) unchecked(why string) {

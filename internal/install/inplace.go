@@ -20,6 +20,8 @@ type launcher struct {
 	command string
 	config  string // --config, or empty
 	home    string // SCRIMP_HOME, or empty
+	// folders are the variables that move scrimp's or the client's folders for this user.
+	folders []clients.Variable
 }
 
 // start makes an entry run scrimp with these flags and more variables.
@@ -30,7 +32,7 @@ func (d dialect) start(entry rawjson.Object, l launcher, flags wrap.Flags, more 
 	if l.home != "" && !env.Has(wrap.HomeVar) {
 		env = env.With(wrap.HomeVar, rawjson.Quote(l.home))
 	}
-	return d.withEnvironment(entry, env)
+	return d.withPassed(d.withEnvironment(entry, env), l.folders)
 }
 
 // flags returns what an entry says to scrimp, or nil when it does not run it.

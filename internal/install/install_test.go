@@ -268,3 +268,10 @@ func TestOwnConfigAndSkill(t *testing.T) {
 	u.uninstall()
 	equal(t, "files", u.all(), start)
 }
+
+func TestCodexPassesOnWhereTheFoldersAre(t *testing.T) {
+	u := newUser(t, files{".codex/config.toml": "[mcp_servers.a]\ncommand = 'a'\n"}).only("codex")
+	u.Machine.Getenv = func(name string) string { return map[string]string{"XDG_CONFIG_HOME": u.path("conf")}[name] }
+	u.install()
+	holds(t, u.all()[".codex/config.toml"], `env_vars = ["XDG_CONFIG_HOME"]`)
+}

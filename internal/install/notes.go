@@ -71,14 +71,14 @@ func notes(o *Options, setup *clients.Setup, tables []*table, count *Tokens) []s
 	case deferral.CodeMode && slices.ContainsFunc(servers, (*Server).changes):
 		all = append(all, "Expect few tokens saved. In code mode a script receives each result, and a cap would break it, so scrimp leaves those whole.")
 	case count != nil && count.After*10 > count.Before*9 && len(having(servers, Added)) == 0:
-		all = append(all, "So the gain is not in definitions. It is that large results come in pages, and that a server starts only when it is called.")
+		all = append(all, "The gain here is elsewhere: large results come in pages, and a server starts only when it is called.")
 	}
-	if deferral.Fix != "" && len(wrapped) > 0 {
+	if deferral.Fix != "" && len(wrapped) > 0 && o.Style != wrap.Gateway {
 		when := "It does not defer tools"
 		if deferral.On {
 			when = fmt.Sprintf("It defers tools only once they fill %d%% of the window", deferral.Percent)
 		}
-		all = append(all, fmt.Sprintf("%s (%s). For fewer tokens, %s, or install with --style gateway.", when, deferral.Why, deferral.Fix))
+		all = append(all, fmt.Sprintf("%s (%s). For fewer tokens, %s, or install with `--style gateway`.", when, deferral.Why, deferral.Fix))
 	}
 	if rules := pagingRules(setup, wrapped); rules != nil {
 		all = append(all, "Its rules allow single tools. To let it read further pages unasked, also allow "+strings.Join(rules, ", ")+".")
@@ -86,7 +86,7 @@ func notes(o *Options, setup *clients.Setup, tables []*table, count *Tokens) []s
 	if setup.Client.Name == "claude-code" {
 		for _, project := range clients.ClaudeProjects(o.Machine) {
 			if !slices.ContainsFunc(setup.Files, func(f clients.File) bool { return slices.Contains(f.Key, project) }) {
-				all = append(all, project+" has servers of its own: run scrimp install in that folder for them.")
+				all = append(all, project+" has servers of its own: run `scrimp install` in that folder for them.")
 			}
 		}
 	}
@@ -100,7 +100,7 @@ func (t *table) notes(o *Options) []string {
 	}
 	if moved := t.with(Moved); len(moved) > 0 && t.gateway.entry == nil {
 		if t.dialect.switches {
-			all = append(all, `scrimp cannot see what you switched off in this client's own screens. Put that under "deny" in `+t.gateway.config+", or use --style in-place.")
+			all = append(all, `scrimp cannot see what you switched off in this client's own screens. Put that under "deny" in `+t.gateway.config+", or use `--style in-place`.")
 		}
 		for _, s := range t.gateway.others(moved) {
 			all = append(all, fmt.Sprintf("The gateway will also serve %s, which is in %s already.", s.Name, t.gateway.config))
@@ -110,7 +110,7 @@ func (t *table) notes(o *Options) []string {
 		flags := t.dialect.flags(s.entry.Raw)
 		return t.file != nil && flags != nil && (flags.Only != "") != (o.Style == wrap.InPlace) && (flags.Only == "" || t.whyPinned(o, s.entry) == "")
 	}) {
-		all = append(all, "Some servers are installed in the other style. To change that, first run scrimp uninstall --client "+t.launcher.client+".")
+		all = append(all, "Some servers are installed in the other style. To change that, first run `scrimp uninstall --client "+t.launcher.client+"`.")
 	}
 	return all
 }

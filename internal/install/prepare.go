@@ -30,9 +30,19 @@ type table struct {
 
 func newTable(o *Options, setup *clients.Setup, file clients.File) *table {
 	t := &table{File: file, setup: setup, dialect: dialectOf(setup.Client.Name), team: isTeams(file, o.Machine.Home)}
-	t.launcher = launcher{setup.Client.Name, o.Command, o.ConfigFile, o.scrimpHome()}
+	t.launcher = launcher{client: setup.Client.Name, command: "scrimp"}
 	if t.team {
-		t.launcher = launcher{client: setup.Client.Name, command: "scrimp"}
+		return t
+	}
+	t.launcher.command, t.launcher.config = o.Command, o.ConfigFile
+	isSet := func(name string) bool { return o.Machine.Getenv != nil && o.Machine.Getenv(name) != "" }
+	if isSet(wrap.HomeVar) {
+		t.launcher.home = o.Dirs.Config
+	}
+	for _, name := range []string{"CODEX_HOME", "XDG_CONFIG_HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"} {
+		if isSet(name) {
+			t.launcher.folders = append(t.launcher.folders, clients.Variable{Name: name})
+		}
 	}
 	return t
 }
@@ -207,11 +217,4 @@ func (t *table) repair() {
 		}
 		t.file.plan(record{Client: t.launcher.client, Style: style, Path: s.entry.Path(), After: entry.JSON()})
 	}
-}
-
-func (o *Options) scrimpHome() string {
-	if o.Machine.Getenv == nil || o.Machine.Getenv(wrap.HomeVar) == "" {
-		return ""
-	}
-	return o.Dirs.Config
 }

@@ -92,7 +92,7 @@ func carried(flags *wrap.Flags, cfg *config.Config, env config.Env) (*config.Ser
 	if entry.Merge = ""; entry.Load == config.LoadCLI {
 		entry.Load = ""
 	}
-	entry.Env, entry.InPlace = env, true
+	entry.Env = env
 	literal := *flags
 	if flags.Remote == "" {
 		// The client has expanded all that it means to.

@@ -35,7 +35,7 @@ func (p *Plan) offerSkill(o *Options, setup *clients.Setup, client *Client) {
 		return
 	}
 	if skills == nil {
-		client.Notes = append(client.Notes, "Some servers are left to the shell. scrimp skill prints the text that tells an agent so.")
+		client.Notes = append(client.Notes, "Some servers are left to the shell. `scrimp skill` prints the text that tells an agent so.")
 		return
 	}
 	var flags []string

@@ -79,13 +79,13 @@ type counter struct {
 }
 
 func (c counter) pays(entry string, eager bool, listed []*catalog.Tool, instructions string) int {
-	if c.defers && c.client.Name == "codex" { // it names the server, and no tool
+	if c.defers && c.client.NamesServers {
 		first, _, _ := strings.Cut(instructions, "\n")
 		return tokens.Count("- mcp__" + entry + ": " + safetext.Cut(first, 250) + "\n")
 	}
 	total := tokens.Count(instructions)
 	for _, tool := range listed {
-		marked := c.client.Name == "claude-code" && tool.Fields.Object("_meta").True("anthropic/alwaysLoad")
+		marked := c.client.HeedsMarks && tool.Fields.Object("_meta").True("anthropic/alwaysLoad")
 		if c.defers && !eager && !marked {
 			total += tokens.Count(c.client.ToolName(entry, tool.Name) + "\n")
 		} else {

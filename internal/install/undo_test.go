@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math/rand/v2"
 	"os"
 	"regexp"
 	"strings"
@@ -12,6 +13,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"scrimp/internal/edit"
+	"scrimp/internal/rawjson"
 	"scrimp/internal/wrap"
 )
 
@@ -120,6 +122,37 @@ func TestLaterEditsOfAnEntryStay(t *testing.T) {
 	}
 	u.uninstall()
 	equal(t, "values", values(t, u.all()), values(t, want))
+}
+
+// Whatever installs, uninstalls and edits came before, each server is reached
+// all along, and a last uninstall leaves what the user alone would have.
+func TestAnyHistoryIsUndone(t *testing.T) {
+	tables := map[string][2]string{"codex": {".codex/config.toml", "mcp_servers"}, "claude-code": {".claude.json", "mcpServers"}}
+	for seed := range uint64(16) {
+		random := rand.New(rand.NewPCG(seed, 0))
+		name := []string{"codex", "claude-code"}[seed%2]
+		file, key := tables[name][0], tables[name][1]
+		start := files{file: archive(t, "clients.txtar")[file]}
+		u, alone := newUser(t, start).only(name), newUser(t, start)
+		for step := range 8 {
+			switch u.Style = styles[random.IntN(2)]; random.IntN(4) {
+			case 0:
+				for _, who := range []*user{u, alone} {
+					doc, err := edit.Parse(file, []byte(who.all()[file]))
+					must(t, err)
+					must(t, doc.Set([]string{key, fmt.Sprint("s", step)}, rawjson.Value(`{"command":"s","args":["x"]}`)))
+					who.write(file, string(doc.Bytes()))
+				}
+			case 1:
+				u.apply(u.revert())
+			default:
+				u.install()
+			}
+			equal(t, fmt.Sprint("seed ", seed, " step ", step), reached(u, u.Clients[0]), reached(alone, u.Clients[0]))
+		}
+		u.uninstall()
+		equal(t, fmt.Sprint("seed ", seed), values(t, u.all()), values(t, alone.all()))
+	}
 }
 
 func TestAnEditedGatewayIsKept(t *testing.T) {

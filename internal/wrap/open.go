@@ -114,7 +114,7 @@ func FillIn(s *config.Server, env config.Env) {
 // the entry's other settings.
 func (f *Flags) Server(entry *config.Server) *config.Server {
 	s := *entry
-	s.Name = cmp.Or(entry.Name, f.Only)
+	s.Name, s.InPlace = cmp.Or(entry.Name, f.Only), true
 	f.Adjust(&s)
 	if len(f.Command) > 0 {
 		s.Type, s.URL, s.Command, s.Args = config.Stdio, "", f.Command[0], f.Command[1:]

@@ -40,7 +40,7 @@ func TestOpenRemote(t *testing.T) {
 		Name: "wiki", Command: "scrimp", Args: strings.Fields("serve --only wiki --remote sse"), Held: "unapproved",
 		Env: config.Env{URLVar: {Text: "${URL}"}, HeaderPrefix + "1": {Text: "X-Key: a: b"}},
 	})
-	want := []*config.Server{{Name: "wiki", Type: config.SSE, URL: "${URL}", Headers: map[string]string{"X-Key": "a: b"}, Held: "unapproved"}}
+	want := []*config.Server{{Name: "wiki", Type: config.SSE, URL: "${URL}", Headers: map[string]string{"X-Key": "a: b"}, Held: "unapproved", InPlace: true}}
 	if diff := cmp.Diff(want, in.Servers); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
