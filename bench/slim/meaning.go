@@ -26,44 +26,72 @@ var kinds = []struct {
 }
 
 var (
-	sentenceEnd = regexp.MustCompile(`[.!?]\s+|\n`)
-	word        = regexp.MustCompile(`[\pL\pN]+`)
+	sentenceEnd = regexp.MustCompile(`[.!?]\**\s+|\n`)
+	word        = regexp.MustCompile(`\pL+|\pN+`)
 	// idle are the words that a kept warning may lose, and the numbers of a list.
 	idle = regexp.MustCompile(`^(a|an|the|optional|\d)$`)
-	// codeBlock holds examples, whose words are data.
-	codeBlock = regexp.MustCompile("(?s)```.*?```")
+	// data is where such words are no facts: in example code, addresses and file
+	// names, and in "JSON object", which the type says.
+	data = regexp.MustCompile("(?s)```.*?```|https?://[^\\s)]+|\\.(json|html|yaml|csv)\\b|JSON object")
 )
+
+// fact is one thing that a text says, and the words that have to stay of it.
+type fact struct {
+	kind     int
+	tool     *catalog.Tool
+	place    placedText
+	sentence string
+	words    []string
+}
 
 // judgeMeaning looks for each warning, unit, format and limit of a tool in what is listed for it.
 func judgeMeaning(t *rig.Table, catalogs []*catalog.Catalog) {
-	for _, kind := range kinds {
-		found, lost := 0, map[string]bool{}
+	found, lost := make([]int, len(kinds)), make([]int, len(kinds))
+	for _, c := range catalogs {
+		facts := factsOf(c)
+		for _, f := range facts {
+			found[f.kind]++
+		}
 		for _, o := range []slim.Options{trimOnly, mergeSafe, mergeAll} {
-			found = 0
-			for _, c := range catalogs {
-				listed := listedFor(slim.Apply(c.Tools, o))
-				for _, tool := range c.Tools {
-					for _, text := range textsOf(tool) {
-						kept := keptWords(listed[tool.Name], text.parameter)
-						for _, sentence := range sentenceEnd.Split(codeBlock.ReplaceAllString(text.text, ""), -1) {
-							for _, match := range kind.find.FindAllStringSubmatch(sentence, -1) {
-								fact := match[max(kind.find.SubexpIndex("fact"), 0)]
-								if found++; kind.whole {
-									fact = sentence
-								}
-								missing := slices.DeleteFunc(wordsOf(fact), func(w string) bool { return kept[w] || kind.whole && idle.MatchString(w) })
-								if place := fmt.Sprintf("%s %s: %q", tool.ID(), text.parameter, sentence); len(missing) > 0 && !lost[place] {
-									lost[place] = true
-									fmt.Printf("lost of %s, with merge %q: %v in %s\n", kind.name, o.Merge, missing, place)
-								}
-							}
+			listed, kept := listedFor(slim.Apply(c.Tools, o)), map[[2]string]map[string]bool{}
+			facts = slices.DeleteFunc(facts, func(f fact) bool {
+				tool := listed[f.tool.Name]
+				where := [2]string{tool.Name, f.place.parameter}
+				if kept[where] == nil {
+					kept[where] = keptWords(tool, f.place.parameter)
+				}
+				missing := slices.DeleteFunc(slices.Clone(f.words), func(w string) bool { return kept[where][w] })
+				if len(missing) > 0 {
+					lost[f.kind]++
+					fmt.Printf("lost with merge %q: %v of %s %s: %q\n", o.Merge, missing, f.tool.ID(), f.place.parameter, f.sentence)
+				}
+				return len(missing) > 0
+			})
+		}
+	}
+	for i, kind := range kinds {
+		t.Judge(kind.name+" kept, all catalogs", fmt.Sprintf("%d of %d", found[i]-lost[i], found[i]), "all", lost[i] == 0)
+	}
+}
+
+func factsOf(c *catalog.Catalog) []fact {
+	var facts []fact
+	for _, tool := range c.Tools {
+		for _, place := range textsOf(tool) {
+			for _, sentence := range sentenceEnd.Split(data.ReplaceAllString(place.text, ""), -1) {
+				for i, kind := range kinds {
+					for _, match := range kind.find.FindAllStringSubmatch(sentence, -1) {
+						words := wordsOf(match[max(kind.find.SubexpIndex("fact"), 0)])
+						if kind.whole {
+							words = slices.DeleteFunc(wordsOf(sentence), idle.MatchString)
 						}
+						facts = append(facts, fact{i, tool, place, sentence, words})
 					}
 				}
 			}
 		}
-		t.Judge(kind.name+" kept, all catalogs", fmt.Sprintf("%d of %d", found-len(lost), found), "all", len(lost) == 0)
 	}
+	return facts
 }
 
 // listedFor maps each tool's name to the definition that stands for it.
@@ -116,7 +144,8 @@ func keptWords(tool *catalog.Tool, parameter string) map[string]bool {
 	add(parameter, nil)
 	visit(root, properties.Get(parameter), map[string]bool{}, add)
 	for _, other := range properties {
-		if strings.Contains(string(properties.Get(parameter)), "See also "+other.Name+".") {
+		text := strings.ReplaceAll(string(properties.Get(parameter)), "?:", ":")
+		if strings.Contains(text, "See also "+other.Name+".") || strings.Contains(text, other.Name+": as the parameter") {
 			visit(root, other.Value, map[string]bool{}, add)
 		}
 	}

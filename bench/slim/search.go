@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"scrimp/bench/internal/rig"
 	"scrimp/internal/catalog"
@@ -23,6 +24,11 @@ func judgeSearch(t *rig.Table, originals []*catalog.Catalog) {
 	hits := func(a, b eval.Scores) string { return fmt.Sprintf("%.3f to %.3f", a.Hit5.Value, b.Hit5.Value) }
 	t.Judge(fmt.Sprintf("hit@5 over trimmed texts, %d queries", before.Overall.Queries), hits(before.Overall, after.Overall),
 		"within .02", before.Overall.Hit5.Value-after.Overall.Hit5.Value <= 0.02)
+	for _, miss := range after.Misses {
+		if !slices.ContainsFunc(before.Misses, func(m eval.Miss) bool { return m.ID == miss.ID }) {
+			fmt.Printf("found only over the originals: %v by %q\n", miss.Relevant, miss.Query.Query)
+		}
+	}
 	for i, kind := range before.Kinds {
 		t.Note(fmt.Sprintf("  %s, %d", kind.Kind, kind.Queries), hits(kind, after.Kinds[i]))
 	}

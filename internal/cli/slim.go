@@ -24,9 +24,9 @@ func init() { register(newSlimCommand) }
 
 type slimOptions struct {
 	source
-	files               []string
-	merge               string
-	trim, summary, json bool
+	files                        []string
+	merge                        string
+	trim, summary, refresh, json bool
 }
 
 var mergeModes = []string{string(config.MergeOff), string(config.MergeSafe), string(config.MergeAll)}
@@ -52,6 +52,7 @@ It is a preview, and changes nothing. To have the tools listed so, set "trim" an
 	flags.StringVar(&o.merge, "merge", "", "the `MODE` to preview: off, safe or all (default: the server's own, else safe)")
 	flags.BoolVar(&o.trim, "trim", true, "trim; with --trim=false, only merge")
 	flags.BoolVar(&o.summary, "summary", false, "print only the table of tokens")
+	flags.BoolVar(&o.refresh, "refresh", false, "ask the servers again, whatever is cached")
 	flags.BoolVar(&o.json, "json", false, "print JSON")
 	_ = cmd.RegisterFlagCompletionFunc("merge", cobra.FixedCompletions(mergeModes, cobra.ShellCompDirectiveNoFileComp))
 	return cmd
@@ -70,7 +71,7 @@ func (o *slimOptions) run(cmd *cobra.Command, names []string) error {
 	if len(o.files) > 0 {
 		catalogs, err = savedCatalogs(o.files, names)
 	} else {
-		catalogs, err = listedCatalogs(cmd.Context(), cfg, dirs, names)
+		catalogs, err = listedCatalogs(cmd.Context(), cfg, dirs, names, o.refresh)
 	}
 	if len(catalogs) == 0 {
 		return err
@@ -102,45 +103,44 @@ func savedCatalogs(files, names []string) ([]*catalog.Catalog, error) {
 		}
 		all = append(all, catalogs...)
 	}
-	return onlyNamed(all, names, func(c *catalog.Catalog) string { return c.Server })
-}
-
-// listedCatalogs returns the catalogs of the named servers, or of all. A server
-// that fails is reported, and the others come back together with errReported.
-func listedCatalogs(ctx context.Context, cfg *config.Config, dirs home.Dirs, names []string) (catalogs []*catalog.Catalog, err error) {
-	wanted := *cfg
-	wanted.Servers = slices.DeleteFunc(slices.Clone(cfg.Servers), func(s *config.Server) bool { return s.Disabled })
-	if len(wanted.Servers) == 0 {
-		return nil, usagef("there are no servers; give --config or --catalog")
-	}
-	if wanted.Servers, err = onlyNamed(wanted.Servers, names, func(s *config.Server) string { return s.Name }); err != nil {
-		return nil, err
-	}
-	pool := upstream.NewPool(&wanted, dirs, upstream.Options{})
-	defer pool.Close()
-	for _, listing := range pool.FetchAll(ctx, nil) { // an author who has just edited a text wants to see that one
-		if listing.Err == nil {
-			catalogs = append(catalogs, listing.Catalog)
-			continue
-		}
-		fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(listing.Err.Error()))
-		err = errReported
-	}
-	return catalogs, err
-}
-
-// onlyNamed returns the servers that have one of the names, or all when there are none.
-func onlyNamed[T any](servers []T, names []string, nameOf func(T) string) ([]T, error) {
-	known := make([]string, len(servers))
-	for i, s := range servers {
-		known[i] = nameOf(s)
+	known := make([]string, len(all))
+	for i, c := range all {
+		known[i] = c.Server
 	}
 	for _, name := range names {
 		if !slices.Contains(known, name) {
 			return nil, usageError{dispatch.UnknownServer(name, known)}
 		}
 	}
-	return slices.DeleteFunc(servers, func(s T) bool { return len(names) > 0 && !slices.Contains(names, nameOf(s)) }), nil
+	return slices.DeleteFunc(all, func(c *catalog.Catalog) bool { return len(names) > 0 && !slices.Contains(names, c.Server) }), nil
+}
+
+// listedCatalogs returns the catalogs of the named servers, or of all. A server
+// that fails is reported, and the others come back together with errReported.
+func listedCatalogs(ctx context.Context, cfg *config.Config, dirs home.Dirs, names []string, refresh bool) (catalogs []*catalog.Catalog, err error) {
+	if len(cfg.Servers) == 0 {
+		return nil, usageError{noServers(cfg, dirs)}
+	}
+	for _, name := range names {
+		if err := checkServer(cfg, name); err != nil {
+			return nil, err
+		}
+	}
+	wanted := *cfg
+	wanted.Servers = slices.DeleteFunc(slices.Clone(cfg.Servers), func(s *config.Server) bool { return len(names) > 0 && !slices.Contains(names, s.Name) })
+	pool := upstream.NewPool(&wanted, dirs, upstream.Options{})
+	defer pool.Close()
+	for _, listing := range listings(ctx, pool, refresh) {
+		if listing.Err == nil {
+			catalogs = append(catalogs, listing.Catalog)
+			continue
+		}
+		fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(listing.Err.Error()))
+		if listing.Server.Config.Held == "" {
+			err = errReported
+		}
+	}
+	return catalogs, err
 }
 
 // slimReport is the output of --json.

@@ -38,17 +38,22 @@ func (f family) describe(selectors []Selector, o Options) (description, details 
 	for _, g := range shared {
 		prefixes, bodies = append(prefixes, cmp.Or(g.scope, "all")), append(bodies, joinPieces(g.pieces))
 	}
+	// Warnings come first: a client that asks for the user's yes shows the description.
+	for _, warning := range []bool{true, false} {
+		for i, body := range bodies {
+			switch labelled := prefixes[i] + ": " + body; {
+			case body == "" || warning && !prose.Warns(body):
+			case i < len(f) && len(body) < left:
+				lines[i], left, bodies[i] = lines[i]+" "+body, left-len(body)-1, ""
+			case i >= len(f) && len(labelled) < left:
+				lines, left, bodies[i] = append(lines, labelled), left-len(labelled)-1, ""
+			}
+		}
+	}
 	var apart []string
 	for i, body := range bodies {
-		labelled := prefixes[i] + ": " + body
-		switch {
-		case body == "":
-		case i < len(f) && len(body) < left:
-			lines[i], left = lines[i]+" "+body, left-len(body)-1
-		case i >= len(f) && len(labelled) < left:
-			lines, left = append(lines, labelled), left-len(labelled)-1
-		default:
-			apart = append(apart, labelled)
+		if body != "" {
+			apart = append(apart, prefixes[i]+": "+body)
 		}
 	}
 	return strings.Join(lines, "\n"), strings.Join(apart, "\n")
@@ -89,7 +94,7 @@ func (f family) texts(selectors []Selector, o Options) [][]string {
 	for i, m := range f {
 		texts[i] = prose.Pieces(m.Description + "\n" + rawjson.AsObject(m.InputSchema).Text("description"))
 		if _, byHand := o.Descriptions[m.Name]; o.Trim && !byHand {
-			names := prose.VocabularyOf(append(slices.Clone(m.required), m.Server, m.Name, selectors[i].Action)...)
+			names := prose.VocabularyOf(append(namesOf(m.parameters), m.Server, m.Name, selectors[i].Action)...)
 			texts[i] = prose.WithoutRestating(texts[i], names, usual)
 		}
 	}

@@ -34,7 +34,8 @@ type class struct {
 	readOnly bool
 	// destructive is the hint as written, or empty.
 	destructive string
-	// guess is what the verb says, where the hints leave it open or belie it.
+	// guess is what the verb says, where there is no hint. Deleting is a class
+	// of its own whatever the hint, since many servers mark every write destructive.
 	guess effect
 }
 
@@ -43,8 +44,8 @@ func classOf(t *catalog.Tool, name toolName) class {
 		return class{readOnly: true}
 	}
 	c := class{destructive: string(t.Fields.Object("annotations").Get("destructiveHint"))}
-	if c.destructive == "" || c.destructive == "false" && name.effect == destroys {
-		c.guess = cmp.Or(name.effect, name.hinted)
+	if effect := name.does(); c.destructive == "" || effect == destroys {
+		c.guess = effect
 	}
 	return c
 }
@@ -62,7 +63,9 @@ func membersOf(tools []*catalog.Tool, mode config.MergeMode) []*member {
 		if m.class.any = true; mode == config.MergeSafe {
 			m.class = classOf(t, name)
 		}
-		members = append(members, m)
+		if m.class != (class{}) { // nothing says what such a tool does
+			members = append(members, m)
+		}
 	}
 	return members
 }
@@ -182,6 +185,9 @@ func (m *member) mentions(decisive int) map[string]int {
 	return weights
 }
 
+// leastShared is how much of their parameters two groups must have in common to be joined, in bytes.
+const leastShared = 20
+
 // lookBack is how many families a group is compared with, which keeps the work linear.
 const lookBack = 64
 
@@ -193,7 +199,7 @@ func closest(families []family, group family, whole map[string]bool) int {
 		if f[0].class != group[0].class || !f.actsLike(group) || f.standsAlone(whole) && group.standsAlone(whole) {
 			continue
 		}
-		if shared := f.sharedBytes(group); shared > most && slices.Concat(f, group).fits() {
+		if shared := f.sharedBytes(group); shared > most && shared >= leastShared && slices.Concat(f, group).fits() {
 			best, most = i, shared
 		}
 	}
@@ -220,7 +226,7 @@ func (f family) standsAlone(whole map[string]bool) bool {
 // actsLike reports whether two families have the same effect on their things.
 func (f family) actsLike(other family) bool {
 	return f[0].class.readOnly || f[0].class.any || !slices.ContainsFunc(slices.Concat(f, other), func(m *member) bool {
-		return cmp.Or(m.effect, m.hinted) != cmp.Or(f[0].effect, f[0].hinted)
+		return m.does() != f[0].does()
 	})
 }
 

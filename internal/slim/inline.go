@@ -67,11 +67,14 @@ func (in *inliner) inline(schema rawjson.Value) rawjson.Value {
 	if !s.Has("maximum") { // a count is not negative
 		s = slices.DeleteFunc(s, func(m rawjson.Member) bool { return strings.HasSuffix(m.Name, "inimum") && string(m.Value) == "0" })
 	}
-	if s.Has("format") && len(s.Get("pattern")) > maxExample {
+	if len(s.Get("pattern")) > longPattern || s.Has("format") && len(s.Get("pattern")) > maxExample {
 		s = s.Without("pattern")
 	}
 	return mapSubschemas(s, func(_, _ string, sub rawjson.Value) rawjson.Value { return in.inline(sub) }).JSON()
 }
+
+// longPattern is the length past which a regular expression shows a model no format.
+const longPattern = 80
 
 // largestSafeInteger is the bound that some libraries put on every integer.
 const largestSafeInteger = "9007199254740991"

@@ -12,7 +12,7 @@ import (
 // A merge has to save this much, or the family is left alone.
 const (
 	leastSavedBytes   = 100
-	leastSavedPercent = 10 // of the members' names and schemas
+	leastSavedPercent = 15 // of the members' names and schemas
 	// listingBytes is about what a client adds to each tool that it lists.
 	listingBytes = 60
 )
@@ -100,27 +100,32 @@ func enumOf(values []string, description string) rawjson.Value {
 }
 
 // selectors gives each member its verb and, where there are several, its
-// noun. Where a member has a "target" of its own, or no noun, the noun joins the verb.
+// noun. Where a member has a "target" of its own, or no verb, the noun joins the verb.
 func (f family) selectors() []Selector {
 	selectors := make([]Selector, len(f))
-	uses := map[Selector]int{}
+	uses, inSingular := map[Selector]int{}, map[string]bool{}
 	for i, m := range f {
-		last := len(m.noun) - 1
-		selectors[i] = Selector{m.verb, strings.Join(append(slices.Clone(m.noun[:last]), singular(m.noun[last])), "_")}
+		selectors[i] = Selector{m.verb, m.thing()}
 		uses[selectors[i]]++
+		inSingular[strings.Join(m.noun, "_")] = true
 	}
+	// A noun keeps its own number, unless get_issue and list_issues can share one.
 	for i, m := range f {
-		if uses[selectors[i]] > 1 { // get_board and get_boards
+		if uses[selectors[i]] > 1 || !inSingular[m.thing()] {
 			selectors[i].Target = strings.Join(m.noun, "_")
 		}
 	}
 	first := selectors[0].Target
 	oneNoun := !slices.ContainsFunc(selectors, func(s Selector) bool { return s.Target != first })
-	if !oneNoun && !slices.ContainsFunc(f, func(m *member) bool { return m.parameters.Has("target") || m.effect == 0 && m.space != "" }) {
+	if !oneNoun && !slices.ContainsFunc(f, func(m *member) bool { return m.parameters.Has("target") || m.effect == 0 }) {
 		return selectors
 	}
 	for i, s := range selectors {
-		if !oneNoun && s.Target != singular(f[i].space) {
+		switch {
+		case oneNoun || singular(s.Target) == singular(f[i].space):
+		case f[i].effect == 0: // the words keep their order
+			s.Action = f[i].noun[0] + "_" + s.Action
+		default:
 			s.Action += "_" + s.Target
 		}
 		selectors[i] = Selector{Action: s.Action}

@@ -1,6 +1,7 @@
 package slim
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"sync"
@@ -70,7 +71,10 @@ func parseNames(tools []*catalog.Tool) []toolName {
 		}
 		names[i] = parseName(w, space)
 		if said := prose.Words(opening(tools[i].Description)); names[i].effect == 0 && len(said) > 0 {
-			names[i].hinted = verbs()[singular(said[0])].effect
+			verb := singular(said[0])
+			if names[i].hinted = verbs()[verb].effect; slices.Contains([]string{"return", "extract", "crawl", "map", "calculate", "analyze"}, verb) {
+				names[i].hinted = reads
+			}
 		}
 	}
 	return names
@@ -129,6 +133,12 @@ func verbAt(words []string) int {
 	}
 	return slices.IndexFunc(words, isVerb)
 }
+
+// does is the effect that the name says, or else the description.
+func (n toolName) does() effect { return cmp.Or(n.effect, n.hinted) }
+
+// thing is the noun in the singular: "issue_comment" for get_issue_comments.
+func (n toolName) thing() string { return singular(strings.Join(n.noun, "_")) }
 
 // topic is the word that says what a tool works on: "issue" for get_issue_comments.
 func (n toolName) topic() string {

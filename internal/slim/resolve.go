@@ -128,6 +128,14 @@ func choiceError(problem string, offers []offer) error {
 	return errors.New(b.String())
 }
 
+// StrayError refuses a call that names one action and has a parameter of another.
+type StrayError struct {
+	Tool *catalog.Tool // of the action that was named
+	text string
+}
+
+func (e *StrayError) Error() string { return e.text }
+
 // ownArguments refuses a parameter of another action, which the server would
 // ignore in silence. One that is null is dropped: some models fill in every
 // parameter that they see.
@@ -152,7 +160,7 @@ func ownArguments(chosen offer, offers []offer, given rawjson.Object) (rawjson.O
 		case !known || own.Has(arg.Name):
 			kept = append(kept, arg)
 		case !rawjson.IsNull(arg.Value):
-			return nil, fmt.Errorf("%s takes no %q, which belongs to %s.\n%s\n%s", chosen.Selector, arg.Name, owner.Selector, chosen, owner)
+			return nil, &StrayError{chosen.tool, fmt.Sprintf("%s takes no %q, which belongs to %s.\n%s\n%s", chosen.Selector, arg.Name, owner.Selector, chosen, owner)}
 		}
 	}
 	return kept, nil

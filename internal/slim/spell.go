@@ -2,10 +2,12 @@ package slim
 
 import (
 	"math"
+	"slices"
 	"strings"
 
 	"scrimp/internal/rawjson"
 	"scrimp/internal/safetext"
+	"scrimp/internal/slim/prose"
 )
 
 // spell writes a schema without references as a type, with all its
@@ -17,6 +19,14 @@ func spell(s rawjson.Object) string {
 	return w.typeOf(s, place{}).String()
 }
 
+// isWordList reports whether an enum is long enough to be worth writing without quotes, and reads right so.
+func isWordList(values []string) bool {
+	const least = 5
+	return len(values) >= least && !slices.ContainsFunc(values, func(value string) bool {
+		return identifier(value) != value || rawjson.Valid([]byte(value)) // "1" is not 1
+	})
+}
+
 // remarks returns what a schema says beyond its type, as a comment.
 func remarks(s rawjson.Object) string {
 	var notes []string
@@ -24,7 +34,7 @@ func remarks(s rawjson.Object) string {
 		notes = append(notes, text)
 	}
 	for _, keyword := range limitKeywords {
-		if s.Has(keyword) {
+		if s.Has(keyword) && (keyword != "default" || len(s.Get(keyword)) <= maxDefaultBytes) && !saysFormat(s, keyword) {
 			notes = append(notes, limitNote(keyword, s.Get(keyword)))
 		}
 	}
@@ -32,6 +42,13 @@ func remarks(s rawjson.Object) string {
 		return ""
 	}
 	return " (" + strings.Join(notes, ", ") + ")"
+}
+
+// saysFormat reports whether a keyword gives a format that the description names.
+func saysFormat(s rawjson.Object, keyword string) bool {
+	words := prose.Words(s.Text("description"))
+	return keyword == "format" && namedAfter(s.Text("description"), s.Text(keyword)) ||
+		keyword == "pattern" && slices.Contains(words, "email") && strings.Contains(s.Text(keyword), "@")
 }
 
 func limitNote(keyword string, value rawjson.Value) string {

@@ -6,37 +6,8 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
-
 	"scrimp/internal/safetext"
 )
-
-// Marks are what a word diff puts around the words that go and those that come.
-type Marks struct{ Removed, RemovedEnd, Added, AddedEnd string }
-
-// The marks for plain text, as git has them, and for a terminal.
-var (
-	PlainMarks = Marks{"[-", "-]", "{+", "+}"}
-	ColorMarks = Marks{"\x1b[31;9m", "\x1b[0m", "\x1b[32m", "\x1b[0m"}
-)
-
-// Diff writes the change as one line of words, safe for a terminal.
-func (c TextChange) Diff(marks Marks) string {
-	before, after := strings.Fields(safetext.Line(c.Before)), strings.Fields(safetext.Line(c.After))
-	var out []string
-	at := 0
-	for _, d := range lcs.DiffLines(before, after) {
-		out = append(out, before[at:d.Start]...)
-		if d.End > d.Start {
-			out = append(out, marks.Removed+strings.Join(before[d.Start:d.End], " ")+marks.RemovedEnd)
-		}
-		if d.ReplEnd > d.ReplStart {
-			out = append(out, marks.Added+strings.Join(after[d.ReplStart:d.ReplEnd], " ")+marks.AddedEnd)
-		}
-		at = d.End
-	}
-	return strings.Join(append(out, before[at:]...), " ")
-}
 
 // WriteDiffs writes each description that changes, under its tool.
 func (r Report) WriteDiffs(w io.Writer, marks Marks) {

@@ -5,27 +5,18 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"scrimp/internal/slim/prose"
 )
 
-// mostThings is how many nouns a merged tool's name holds.
-const mostThings = 3
-
 // name says what a family does and to what, as in manage_issues or
-// search_code_commit. It is not in taken.
+// read_commits_tags_etc. It is not in taken.
 func (f family) name(taken map[string]bool) string {
-	var topics, heads []string
-	for _, m := range f {
-		topics, heads = append(topics, m.topic), append(heads, singular(m.noun[len(m.noun)-1]))
-	}
-	things := commonest(topics)
-	if head := commonest(heads)[0]; len(things) > 1 && 2*count(heads, head) > len(f) {
-		things = []string{head} // bar_chart, pie_chart
-	}
+	const mostThings = 2
+	things := f.things()
 	subject := strings.Join(things[:min(len(things), mostThings)], "_")
 	if len(things) > mostThings {
 		subject += "_etc"
-	} else if len(things) == 1 && !f.isProduct(subject) {
-		subject = plural(subject)
 	}
 	name := f.verb() + "_" + subject
 	if taken[name] && !strings.HasSuffix(name, "_etc") {
@@ -38,6 +29,56 @@ func (f family) name(taken map[string]bool) string {
 	return unique
 }
 
+// things returns what a family works on, the most frequent first.
+func (f family) things() []string {
+	var own, parents, heads []string
+	for _, m := range f {
+		own, parents, heads = append(own, m.toolName.topic()), append(parents, m.topic), append(heads, singular(m.noun[len(m.noun)-1]))
+	}
+	topics := commonest(own)
+	switch head := commonest(heads)[0]; {
+	case !slices.ContainsFunc(f, func(m *member) bool { return m.space == "" }) && slices.Contains(topics[:min(2, len(topics))], singular(f[0].space)):
+		return []string{f.inPlural(singular(f[0].space))} // the product's name covers the rest
+	case len(topics) > 1 && count(heads, head) == len(f):
+		return []string{f.inPlural(head)}
+	case len(topics) > 3 && count(heads, head) > len(f)*3/5 && !slices.Contains(topics[:2], head): // bar_chart, pie_chart
+		return []string{plural(head)}
+	case len(topics) == 2 && len(distinct(parents)) == 1 && 2*count(own, parents[0]) >= len(f): // issues, with their comments
+		topics = parents[:1]
+	}
+	for i, topic := range topics {
+		topics[i] = f.inPlural(f.phrase(topic))
+	}
+	return topics
+}
+
+// phrase returns a topic with the word that follows it in several names and in all, as "request" does "pull".
+func (f family) phrase(topic string) string {
+	var phrases []string
+	for _, m := range f {
+		if at := slices.IndexFunc(m.noun, func(word string) bool { return singular(word) == topic }); m.toolName.topic() == topic {
+			phrases = append(phrases, singular(strings.Join(m.noun[at:min(at+2, len(m.noun))], "_")))
+		}
+	}
+	if len(phrases) == 1 && len(f) > 2 || len(distinct(phrases)) > 1 || slices.Contains([]string{"to", "by", "for", "in", "from", "with"}, strings.TrimPrefix(phrases[0], topic+"_")) {
+		return topic
+	}
+	return phrases[0]
+}
+
+// inPlural leaves a product's name as the server writes it.
+func (f family) inPlural(thing string) string {
+	for _, m := range f {
+		if thing == singular(m.space) && f.isProduct(m.space) {
+			return m.space
+		}
+	}
+	if slices.Contains(prose.Words(f[0].Server), thing) && !slices.ContainsFunc(f, func(m *member) bool { return slices.Contains(m.noun, plural(thing)) }) {
+		return thing
+	}
+	return plural(thing)
+}
+
 // verb is the members' own verb, or the plainest word for all of theirs.
 func (f family) verb() string {
 	all := func(test func(*member) bool) bool {
@@ -46,11 +87,11 @@ func (f family) verb() string {
 	switch {
 	case all(func(m *member) bool { return m.verb == f[0].verb }):
 		return f[0].verb
-	case all(func(m *member) bool { return m.ReadOnly }) || all(func(m *member) bool { return m.effect == reads }):
+	case all(func(m *member) bool { return m.ReadOnly }) || all(func(m *member) bool { return m.does() == reads }):
 		return "read"
-	case all(func(m *member) bool { return m.effect == writes }):
+	case all(func(m *member) bool { return m.does() == writes }):
 		return "write"
-	case all(func(m *member) bool { return m.effect == destroys }):
+	case all(func(m *member) bool { return m.does() == destroys }):
 		return "delete"
 	}
 	return "manage"
@@ -59,8 +100,8 @@ func (f family) verb() string {
 // isProduct reports whether a word starts the server's names as "browser"
 // does in browser_click, and not as "issue" does in issue_update.
 func (f family) isProduct(word string) bool {
-	return word == singular(f[0].space) && !slices.ContainsFunc(f, func(m *member) bool {
-		return len(m.noun) == 1 && m.noun[0] == m.space && (m.verb == "list" || m.verb == "update")
+	return !slices.ContainsFunc(f, func(m *member) bool {
+		return len(m.noun) == 1 && m.noun[0] == word && (m.verb == "list" || m.verb == "update")
 	})
 }
 
@@ -75,7 +116,8 @@ func count(words []string, word string) int {
 
 func plural(word string) string {
 	switch {
-	case strings.HasSuffix(word, "s") || strings.HasSuffix(word, "data") || strings.HasSuffix(word, "ed"):
+	case strings.HasSuffix(word, "s") || strings.HasSuffix(word, "data") || strings.HasSuffix(word, "ed") ||
+		slices.Contains([]string{"me", "self", "code", "info", "auth", "oauth", "web", "feedback", "children", "research", "history", "usage"}, word[strings.LastIndexByte(word, '_')+1:]):
 		return word
 	case strings.HasSuffix(word, "ch") || strings.HasSuffix(word, "sh") || strings.HasSuffix(word, "x"):
 		return word + "es"

@@ -2,6 +2,7 @@ package slim
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"scrimp/internal/catalog"
@@ -11,19 +12,24 @@ import (
 )
 
 // allowance is the room for what is neither a tool's purpose nor a warning, a rule or a measure.
-type allowance struct{ tool, parameter prose.Room }
+type allowance struct {
+	tool, parameter prose.Room
+	// alike trims a parameter's text the same way each time, so that a merged tool can say it once.
+	alike bool
+}
 
 var (
-	listedAllowance = allowance{prose.Room{Advice: 240, Rest: 70}, prose.Room{Advice: 120, Rest: 30}}
+	listedAllowance = allowance{tool: prose.Room{Advice: 180, Rest: 200}, parameter: prose.Room{Advice: 120, Rest: 20}}
 	// An action has less to explain: it stands beside those that it could be taken for.
-	actionAllowance = allowance{prose.Room{Advice: 100}, prose.Room{Advice: 60}}
+	actionAllowance = allowance{tool: prose.Room{Advice: 100}, parameter: prose.Room{Advice: 60}, alike: true}
 )
 
 // trimmer trims one server's tools, in their order.
 type trimmer struct {
 	room        allowance
 	boilerplate prose.Boilerplate
-	told        map[[2]string]bool // each parameter's name and description so far
+	told        map[[2]string]int // how often each parameter's name and description have come
+	trimmed     map[string]string // by all that the outcome depends on, but for the tool
 }
 
 func trimAll(tools []*catalog.Tool, room allowance) []*catalog.Tool {
@@ -31,7 +37,7 @@ func trimAll(tools []*catalog.Tool, room allowance) []*catalog.Tool {
 	for i, t := range tools {
 		texts[i] = t.Description
 	}
-	tr := &trimmer{room, prose.FindBoilerplate(texts), map[[2]string]bool{}}
+	tr := &trimmer{room, prose.FindBoilerplate(texts), map[[2]string]int{}, map[string]string{}}
 	out := make([]*catalog.Tool, len(tools))
 	for i, t := range tools {
 		out[i] = tr.trimTool(t)
@@ -43,6 +49,9 @@ func trimAll(tools []*catalog.Tool, room allowance) []*catalog.Tool {
 func (tr *trimmer) trimTool(t *catalog.Tool) *catalog.Tool {
 	fields := t.Fields
 	context := prose.Tool{Name: t.Name, Room: tr.room.tool, Boilerplate: tr.boilerplate}
+	if isDestructive(t) {
+		context.Room.Rest += destructiveRoom
+	}
 	if found := surveyOf(t.InputSchema); found.sound {
 		around := prose.VocabularyOf(t.Server, t.Name, opening(t.Description))
 		fields = fields.With("inputSchema", schemaTrimmer{tr, found}.trim(t.InputSchema, "", []prose.Vocabulary{around}, true))
@@ -52,6 +61,13 @@ func (tr *trimmer) trimTool(t *catalog.Tool) *catalog.Tool {
 		fields = fields.With("description", rawjson.Quote(context.Trim(t.Description)))
 	}
 	return rebuilt(t, fields)
+}
+
+// destructiveRoom is added for a tool that destroys, any sentence of which may be a warning in words that no rule knows.
+const destructiveRoom = 100
+
+func isDestructive(t *catalog.Tool) bool {
+	return !t.ReadOnly && parseName(prose.Words(t.Name), "").effect == destroys
 }
 
 // opening returns the start of a description's first sentence.
@@ -89,13 +105,23 @@ func (t schemaTrimmer) trim(schema rawjson.Value, name string, around []prose.Vo
 		s = s.With("description", s.Get("title"))
 	}
 	if text := s.Text("description"); s.Has("description") {
-		p := parameterOf(name, s, around)
-		p.Room, p.Repeated = t.room.parameter, t.told[[2]string{name, text}]
-		t.told[[2]string{name, text}] = true
-		s = s.With("description", optionalText(p.Trim(text)))
+		s = s.With("description", optionalText(t.trimParameter(parameterOf(name, s, around), text)))
 	}
 	s = withShortExample(s)
 	return slices.DeleteFunc(s, func(m rawjson.Member) bool { return t.isIdle(m, root) }).JSON()
+}
+
+func (tr *trimmer) trimParameter(p prose.Parameter, text string) string {
+	if p.Room = tr.room.parameter; !tr.room.alike {
+		p.Repeats = tr.told[[2]string{p.Name, text}]
+		tr.told[[2]string{p.Name, text}]++
+		return p.Trim(text)
+	}
+	key := strings.Join(append([]string{p.Name, text, p.Type, p.Default, p.Min, p.Max, strconv.FormatBool(p.Structured)}, p.Values...), "\x00")
+	if _, ok := tr.trimmed[key]; !ok {
+		tr.trimmed[key] = p.Trim(text)
+	}
+	return tr.trimmed[key]
 }
 
 // maxValues is how many of the values of enums a text is searched for.
@@ -139,7 +165,11 @@ func (t schemaTrimmer) isIdle(m rawjson.Member, root bool) bool {
 		return !t.dialect
 	case "$id":
 		return len(t.heights) == 0
-	case "default", "required", "$defs", "definitions":
+	case "default":
+		return isBlank(m.Value) || value == "false" // a flag is off unless it is set
+	case "format":
+		return slices.Contains([]string{`"int32"`, `"int64"`, `"float"`, `"double"`}, value)
+	case "required", "$defs", "definitions":
 		return isBlank(m.Value)
 	case "minLength", "minItems", "minProperties":
 		return value == "0"

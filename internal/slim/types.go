@@ -84,6 +84,9 @@ func (w *typeWriter) literal(v rawjson.Value) string {
 func (w *typeWriter) typeOf(s rawjson.Object, at place) union {
 	u := w.bareType(s, at)
 	if w.spelled {
+		if s.Text("description") == sameAsParameter {
+			return union{sameAsParameter}
+		}
 		if text := remarks(s); text != "" {
 			return union{u.String() + text}
 		}
@@ -125,6 +128,9 @@ func (w *typeWriter) bareType(s rawjson.Object, at place) union {
 }
 
 func (w *typeWriter) enum(values []rawjson.Value, at place) union {
+	if words := stringsOf(values); w.spelled && len(words) == len(values) && isWordList(words) {
+		return union{"enum(" + strings.Join(words, " ") + ")"}
+	}
 	var u union
 	for _, v := range values {
 		if len(u) == w.reach(at).values || len(u) > w.detail.bytes {

@@ -24,34 +24,21 @@ func unifiedProperties(labels []string, f family, trim bool) rawjson.Object {
 			variants[p.Name] = append(variants[p.Name], variant{labels[i], p.Value})
 		}
 	}
+	if trim {
+		for _, name := range distinct(names) {
+			for i, v := range variants[name] {
+				variants[name][i].schema = withoutCopies(v.schema, name, variants)
+			}
+		}
+	}
 	var out rawjson.Object
 	for _, name := range distinct(names) {
 		out = append(out, rawjson.Member{Name: name, Value: unify(name, variants[name], trim)})
 	}
 	if trim {
-		referBack(out)
+		referBack(out, labels)
 	}
 	return out
-}
-
-// leastReferred is the shortest sentence that is referred to and not repeated, in bytes.
-const leastReferred = 100
-
-// referBack replaces a long sentence that an earlier parameter has too, such as a list of values, with that parameter's name.
-func referBack(properties rawjson.Object) {
-	first := map[string]string{}
-	for i, p := range properties {
-		s := rawjson.AsObject(p.Value)
-		text := s.Text("description")
-		for _, piece := range prose.Pieces(text) {
-			if owner, ok := first[piece]; ok && owner != p.Name {
-				text = strings.Replace(text, piece, "See also "+owner+".", 1)
-				properties[i].Value = s.With("description", rawjson.Quote(text)).JSON()
-			} else if len(piece) >= leastReferred && !strings.ContainsAny(piece, "{\n") {
-				first[piece] = p.Name
-			}
-		}
-	}
 }
 
 // leastSpelledSaving is what spelling out a nested type has to save, in bytes, where a schema would do.
@@ -100,30 +87,41 @@ func described(out rawjson.Object, name string, variants []variant, trim bool, t
 	for i, v := range variants {
 		labels[i], schemas[i] = v.label, rawjson.AsObject(v.schema)
 		texts[i] = pieces(schemas[i].Text("description"))
-		if trim && len(texts[i]) > 0 && len(variants) > 1 && prose.Restates(texts[i][0], prose.VocabularyOf(name, v.label)) {
-			texts[i] = texts[i][1:]
+		if trim {
+			texts[i] = prose.WithoutEmptyOpening(texts[i], prose.VocabularyOf(name), prose.VocabularyOf(v.label))
 		}
 	}
 	if trim {
-		prose.WithoutEchoes(texts, 0)
+		withoutStrayLeads(name, labels, texts)
+		prose.WithoutEchoes(texts)
 	}
 	for i := range types {
-		texts[i] = append(texts[i], types[i]...)
+		if values := stringsOf(schemas[i].Array("enum")); !trim || !explainsAll(texts[i], values) {
+			texts[i] = append(texts[i], types[i]...)
+		}
 	}
 	for _, keyword := range limitKeywords {
 		value := schemas[0].Get(keyword)
+		if trim && goesWithoutSaying(name, keyword, schemas) {
+			out = out.Without(keyword)
+			continue
+		}
 		if !slices.ContainsFunc(schemas, func(s rawjson.Object) bool { return string(s.Get(keyword)) != string(value) }) {
 			out = out.With(keyword, value)
 			continue
 		}
 		out = out.Without(keyword)
 		for i, s := range schemas {
-			if s.Has(keyword) {
+			if s.Has(keyword) && !(trim && saysFormat(s, keyword)) {
 				texts[i] = append(texts[i], limitNote(keyword, s.Get(keyword)))
 			}
 		}
 	}
-	return out.With("description", optionalText(strings.Join(byScope(labels, texts), "\n"))).JSON()
+	description := strings.Join(byScope(labels, texts), "\n")
+	if trim {
+		description = saidOnce(description, variants)
+	}
+	return out.With("description", optionalText(description)).JSON()
 }
 
 // outerSchema accepts every value of the variants' outermost types.
@@ -184,12 +182,14 @@ func schemaOfTypes(types []string, items rawjson.Object) rawjson.Object {
 // say it all. Objects come field by field, so that a shared field is said once.
 func typePieces(variants []variant) [][]string {
 	outer := spell(outerSchema(variants))
-	out := make([][]string, len(variants))
+	out, core := make([][]string, len(variants)), enumCore(variants)
 	for i, v := range variants {
 		s := rawjson.AsObject(v.schema).Without(limitKeywords...).Without("description")
 		fields := s.Object("properties")
 		if outer != "object" || len(variants) == 1 || len(fields) == 0 || len(s.Without("type", "properties", "required")) > 0 {
-			if text := spell(s); text != outer && text+outer != "integernumber" {
+			if values := stringsOf(s.Array("enum")); len(core) >= leastCore && len(values) > 0 {
+				out[i] = enumPieces(values, core)
+			} else if text := spell(s); text != outer && text+outer != "integernumber" {
 				out[i] = []string{text}
 			}
 			continue
@@ -203,6 +203,33 @@ func typePieces(variants []variant) [][]string {
 		}
 	}
 	return out
+}
+
+// leastCore is how many values enums must share for those to be listed once.
+const leastCore = 8
+
+// enumCore returns the values that all the enums among the variants have, if those hold only strings.
+func enumCore(variants []variant) []string {
+	var enums [][]string
+	for _, v := range variants {
+		values := rawjson.AsObject(v.schema).Array("enum")
+		if len(stringsOf(values)) < len(values) {
+			return nil
+		} else if len(values) > 0 {
+			enums = append(enums, stringsOf(values))
+		}
+	}
+	return common(enums)
+}
+
+// enumPieces spells an enum as the core that it shares, and the rest.
+func enumPieces(values, core []string) []string {
+	spelled := func(values []string) string { return spell(rawjson.Object{{Name: "enum", Value: stringArray(values)}}) }
+	shared := setOf(core)
+	if rest := slices.DeleteFunc(values, func(value string) bool { return shared[value] }); len(rest) > 0 {
+		return []string{spelled(core), "also " + spelled(rest)}
+	}
+	return []string{spelled(core)}
 }
 
 // pieces splits a description into what can be shared: its sentences, or all of it when it has lines.

@@ -3,6 +3,7 @@ package prose
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -19,15 +20,24 @@ var (
 	link     = pattern(`(^|[\s(])\[([^\[\]]+)\]\((?:https?|ref):[^\s()]+\)`)
 
 	opener     = pattern(`^(?i:this (?:tool|function|endpoint|parameter|method) (?:(?:is used|can be used|allows you|enables you) to |lets you |will )?)`)
-	puffery    = pattern(`(?i)\b(?:(an?|the) )?(?:(?:powerful|comprehensive|seamless(?:ly)?|effortless(?:ly)?|amazing|revolutionary|blazing(?:ly)?[- ]fast|lightning[- ]fast|world-class|best-in-class|industry-leading|cutting-edge|state-of-the-art|enterprise-grade|award-winning)(?:,| and)? )+(\pL)`)
+	puffery    = pattern(`(?i)\b(?:(an?|the) )?(?:(?:powerful|seamless(?:ly)?|effortless(?:ly)?|amazing|revolutionary|blazing(?:ly)?[- ]fast|lightning[- ]fast|world-class|best-in-class|industry-leading|cutting-edge|state-of-the-art|enterprise-grade|award-winning)(?:,| and)? )+(\pL)`)
 	optionally = pattern(`(?i)^optional[.:]? |, optional\b| \(optional\)|\boptional(?:,| -) `)
 	defaultsTo = pattern(`(?i)(?:^|,? |\()(?:the )?default(?: value)?(?:s to| is|:| =)? (?:boolean )?['"` + "`" + `]?([^\s'"` + "`" + `()]*[^\s'"` + "`" + `().,;])['"` + "`" + `]?(?: if not (?:specified|provided))?(\)|\.?$)`)
 	literalFor = pattern(`(?i),? \(?(?:such as|for example|e\.g\.|like)[,:]? (?:when )?[\[{]`)
 	examples   = pattern(`(?i)((?:such as|for example|examples?|e\.g\.)[,:]? ` + quoted + `, ` + quoted + `)(?:(?:,|,? or|,? and) ` + quoted + `)+(?:,? etc\b)?`)
 	preamble   = pattern(`^(?:The following values are supported|Allowed values|Possible values|Valid values(?: include| are)?): (.* - )`)
-	bounds     = pattern(`(?i)(, |\()(min|max)(?:imum)?:? (\d+)(, |\))`)
-	articles   = pattern(`\B` + quoted + "|`[^`]*`| the | an? [a-z]{3}")
-	codeName   = pattern("(^|[ (])`([a-z]+(?:[A-Z_]\\w+))`")
+	bounds     = pattern(`(?i)(, |\()(min|max|default)(?:imum)?:? (\d+)(, |\))`)
+	limitsOnly = pattern(`(?i)^(?:the )?(default|maximum|minimum|max|min)(?: value)?(?: is|:) (\d+)(?: and (?:the )?(default|maximum|minimum) is (\d+))?\.?$`)
+	articles   = pattern(`\B` + quoted + "|`[^`]*`| a (?:lot|few|little|time|result)\\b| the (?:same|only)\\b| the | an? [a-z]{3}")
+	// Each of these loses the words that it captures.
+	padding = pattern(`(?i)^use (this tool |this )(?:when|for|to|after|before|if)\b|\b(in order )to\b|\bdefaults? (?:to|is) [^.,;()]+?( (?:if|when) (?:not provided|not specified|omitted))\b|\b(please )|\bthe (specified |provided |given )[a-z]`)
+	// Examples that are plain numbers show no format.
+	numberExamples = pattern(`, such as,? \[?[\d., ]*\d(?:,? or [\d.]*\d)?\]?(\.?)$`)
+	lastRemark     = pattern(`, (?:such as|either|can be|one of),? .*[^.]`)
+	aside          = pattern(` \([^()]*\)`)
+	// firstSample finds the first of some examples of a syntax.
+	firstSample = pattern(`^(?i:examples?|for example|e\.g\.)[,:]? (?:` + quoted + `[,;] )*?(` + "'[^']*\\w[:=][^/ ][^']*'|\"[^\"]*\\w[:=][^/ ][^\"]*\"|`[^`]*\\w[:=][^/ ][^`]*`" + `)`)
+	codeName    = pattern("(^|[ (])`([a-z]+(?:[A-Z_]\\w+))`")
 	// Examples that are plain words show no format.
 	wordExamples = pattern(` \((?:e\.g\.|such as|for example),? (?:[\['"]*[A-Za-z]+[\]'"]*(?:, | or )?)+(?:etc\.)?\)`)
 	shapeOf      = pattern("(?i), it (?:should be|is) an array of objects, each object contains an? `\\w+` field(?:(?:,| and|, and) an? `\\w+` field)*")
@@ -61,7 +71,7 @@ func withoutOpener(s string) string {
 
 // withoutPuffery drops the adjectives and adverbs that only praise.
 func withoutPuffery(s string, cues cue) string {
-	if cues&praise == 0 && !strings.Contains(s, "omprehensive") {
+	if cues&praise == 0 {
 		return s
 	}
 	edited := puffery().ReplaceAllStringFunc(s, func(match string) string {
@@ -85,12 +95,12 @@ func withoutPuffery(s string, cues cue) string {
 
 // withoutExtraExamples keeps the first two of a row of quoted examples, unless the others show a format.
 func withoutExtraExamples(s string, cues cue) string {
-	if cues&example == 0 && !strings.Contains(s, "such as") {
+	if cues&(danger|rule) != 0 || cues&example == 0 && !strings.Contains(s, "such as") {
 		return s
 	}
 	return examples().ReplaceAllStringFunc(s, func(match string) string {
 		kept := examples().FindStringSubmatch(match)[1]
-		if dropped := match[len(kept):]; cuesOf(dropped)&measure != 0 || strings.ContainsAny(dropped, ":=<>@*") {
+		if dropped := match[len(kept):]; cuesOf(dropped)&(measure|notation) != 0 || strings.ContainsAny(dropped, ":=<>@*{") {
 			return match
 		}
 		return kept
@@ -119,15 +129,25 @@ func withoutDefault(s, value string) string {
 }
 
 // withoutBounds drops "(min 1, max 100)" where the schema says the same.
-func withoutBounds(s, least, most string) string {
-	for range 2 {
-		m := bounds().FindStringSubmatch(s)
-		if m == nil || strings.EqualFold(m[2], "min") && m[3] != least || strings.EqualFold(m[2], "max") && m[3] != most {
-			break
-		}
-		s = withoutAside(s, m[0], m[1], m[4])
+func withoutBounds(s, least, most, usual string) string {
+	inSchema := func(word, number string) bool {
+		return word == "" || number == map[string]string{"min": least, "max": most, "def": usual}[strings.ToLower(word[:3])]
 	}
-	return s
+	if m := limitsOnly().FindStringSubmatch(s); m != nil && inSchema(m[1], m[2]) && inSchema(m[3], m[4]) {
+		return ""
+	}
+	for from, tries := 0, 3; tries > 0; tries-- {
+		m := bounds().FindStringSubmatch(s[from:])
+		if m == nil {
+			break
+		} else if inSchema(m[2], m[3]) {
+			s = withoutAside(s, m[0], m[1], m[4])
+			from = min(from, len(s))
+		} else {
+			from += strings.Index(s[from:], m[0]) + 1
+		}
+	}
+	return strings.Replace(s, " ("+least+"-"+most+")", "", 1)
 }
 
 // withoutAside takes one of the remarks between brackets out, given the marks on either side of it.
@@ -141,13 +161,27 @@ func withoutAside(s, aside, left, right string) string {
 	return strings.Replace(s, aside, right, 1)
 }
 
+// idioms are the words that mean something else without their article.
+var idioms = wordSet("lot few little time result same only")
+
+// withoutPadding drops the words of a stock phrase that it can do without.
+func withoutPadding(s string) string {
+	for _, m := range slices.Backward(padding().FindAllStringSubmatchIndex(s, -1)) {
+		group := 2 + slices.IndexFunc(m[2:], func(at int) bool { return at >= 0 })
+		if s = s[:m[group]] + s[m[group+1]:]; m[group] == 0 {
+			s = capitalized(s)
+		}
+	}
+	return s
+}
+
 // withoutArticles drops "the", "a" and "an" from the middle of a sentence, except inside quotes.
 func withoutArticles(s string) string {
 	if strings.Count(s, `"`)%2 == 1 {
 		return s // a quotation runs over several sentences
 	}
 	return articles().ReplaceAllStringFunc(s, func(match string) string {
-		if match[0] == ' ' {
+		if match[0] == ' ' && !idioms()[match[strings.LastIndexByte(match, ' ')+1:]] {
 			return match[strings.LastIndexByte(match, ' '):]
 		}
 		return match
@@ -155,9 +189,9 @@ func withoutArticles(s string) string {
 }
 
 // withoutLongExample drops the ", such as ..." that ends a sentence, when it is long and shows no format.
-func withoutLongExample(s string) string {
+func withoutLongExample(s string, longest int) string {
 	head, sample, ok := strings.Cut(s, ", such as")
-	if !ok || len(sample) < longExample || len(head) < longExample || cuesOf(sample)&vital != 0 || strings.ContainsAny(sample, "`'\"") || strings.Contains(head, "(") {
+	if !ok || len(sample) <= longest || strings.Count(head, " ") < 6 || cuesOf(sample)&vital != 0 || strings.ContainsAny(sample, "`'\"") || strings.Contains(head, "(") {
 		return s
 	}
 	return head + "."
@@ -183,6 +217,11 @@ func withoutLiterals(s string) string {
 			break
 		}
 		end := at[1] - 1 + enclosed(s[at[1]-1:])
+		for _, joint := range []string{" or [", ", or [", " or {", ", or {"} {
+			if strings.HasPrefix(s[end:], joint) {
+				end += len(joint) - 1 + enclosed(s[end+len(joint)-1:])
+			}
+		}
 		literal := s[at[1]-1 : end]
 		if !strings.Contains(literal, "{") || cuesOf(literal)&measure != 0 || strings.Contains(s[at[0]:at[1]], "(") {
 			b.WriteString(s[:at[1]])
@@ -195,12 +234,12 @@ func withoutLiterals(s string) string {
 	return b.String() + s
 }
 
-// withoutType drops the opening words that say what the schema's type does.
+// withoutType drops the opening words that go without saying of a parameter of that type.
 func withoutType(s, kind string) string {
-	prefixes := []string{"The ", "An ", "A "}
+	prefixes := []string{"If provided, ", "If supplied, ", "If specified, ", "When provided, ", "The ", "An ", "A "}
 	switch kind {
 	case "boolean":
-		prefixes = append(prefixes, "Whether to ", "Whether or not to ", "If true, ", "When true, ")
+		prefixes = append(prefixes, "Whether to ", "Whether or not to ", "If true, ", "When true, ", "Whether ", "The ")
 	case "array":
 		prefixes = append(prefixes, "Array of ", "List of ")
 	}
@@ -215,7 +254,7 @@ func withoutType(s, kind string) string {
 // capitalized starts s with a capital, unless its first word is spelled like code.
 func capitalized(s string) string {
 	word, _, _ := strings.Cut(s, " ")
-	if word == "" || strings.ContainsFunc(strings.TrimRight(word, ".,:"), func(r rune) bool { return !unicode.IsLower(r) && r != '-' }) {
+	if word == "" || strings.ContainsFunc(strings.TrimRight(word, ".,:"), func(r rune) bool { return !unicode.IsLower(r) && r != '-' && r != '\'' }) {
 		return s
 	}
 	first, size := utf8.DecodeRuneInString(s)

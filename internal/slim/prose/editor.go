@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -8,9 +9,10 @@ import (
 
 // sentence is one sentence and the verdict on it.
 type sentence struct {
-	text string
-	cues cue
-	kept bool
+	text  string
+	print string // its fingerprint, before any edit
+	cues  cue
+	kept  bool
 	// spare is set for one that must not come back as another's context.
 	spare bool
 }
@@ -22,15 +24,19 @@ type editor struct {
 	room      Room
 	said      Vocabulary
 	seen      map[string]bool // fingerprints of sentences that the model reads anyway
+	ruled     map[string]bool // those of the rules in the list items that explain a term
 	lead      *sentence       // says what the tool or parameter is
 	measured  bool            // a unit or a format was kept
 	shown     bool            // a piece of code was kept
+	cased     bool            // an example of a use was kept
 }
 
 // section is what the headings above a block say of it.
 type section struct {
 	cues       cue
 	parameters bool // it goes through the parameters one by one
+	plain      bool // it lists what neither advises nor binds
+	results    bool // it tells what comes back, which the model will see for itself
 }
 
 func (e *editor) trim(text string) string {
@@ -49,6 +55,7 @@ func (e *editor) read(text string) []*block {
 		e.room.Rest += foreignRoom
 	}
 	blocks := outline(text)
+	e.ruled = map[string]bool{}
 	var all []*sentence
 	walk(blocks, func(b *block) {
 		texts := []string{b.text}
@@ -56,7 +63,7 @@ func (e *editor) read(text string) []*block {
 			texts = Sentences(b.text)
 		}
 		for _, text := range texts {
-			b.sentences = append(b.sentences, &sentence{text: text, cues: cuesOf(text)})
+			b.sentences = append(b.sentences, &sentence{text: text, print: fingerprint(text), cues: cuesOf(text)})
 		}
 		all = append(all, b.sentences...)
 	})
@@ -87,13 +94,16 @@ func (e *editor) findLead(blocks []*block) *sentence {
 			continue
 		}
 		for _, s := range b.sentences {
-			if !e.tool.Boilerplate[fingerprint(s.text)] && !e.onlyPraises(s) && len(meaningful(s.text)) > 0 {
+			if !e.tool.Boilerplate[fingerprint(s.text)] && !e.onlyPraises(s) && len(meaningful(s.text)) > 0 && !forbids().MatchString(s.text) {
 				return s
 			}
 		}
 	}
 	return nil
 }
+
+// forbids matches a sentence that opens with a rule, and so does not say what something is.
+var forbids = pattern(`^(?i:do not|don't|never|must) `)
 
 // onlyPraises reports whether a sentence praises and says nothing of what the name promises.
 func (e *editor) onlyPraises(s *sentence) bool {
@@ -114,11 +124,18 @@ func (e *editor) judgeBlock(b *block, in section) {
 	under := in
 	label := cuesOf(labelOf(b.text)) & (example | advice | danger | rule)
 	under.cues |= label
+	under.results = in.results || labelOf(b.text) == "Returns"
+	if e.definesTerm(b) {
+		// What holds for one choice is no repetition when it is said of another.
+		maps.DeleteFunc(e.seen, func(print string, _ bool) bool { return e.ruled[print] })
+	}
 	for i, s := range b.sentences {
 		if b.heading && i == len(b.sentences)-1 && len(b.children) > 0 && s != e.lead {
 			break // a heading stays or goes with what is under it
 		}
-		e.judge(s, under)
+		if e.judge(s, under); s.kept && s.cues&vital != 0 && e.definesTerm(b) {
+			e.ruled[s.print] = true
+		}
 		// A heading that sets a rule holds for the opening of each item under it.
 		under.cues = under.cues&^(rule|measure) | label
 	}
@@ -130,6 +147,8 @@ func (e *editor) judgeBlock(b *block, in section) {
 		under.cues &^= rule | measure
 		under.cues |= title.cues &^ (notation | praise)
 		under.parameters = isTitle(title.text) && slices.ContainsFunc(Words(title.text), func(w string) bool { return parameterTitles()[w] })
+		under.plain = under.cues&(advice|vital) == 0 && len(b.children) > 1 && title != e.lead && !idleTitles()[title.print]
+		under.results = title.print == "returns"
 		title.kept = title.kept || title.cues&vital != 0 && title.cues&example == 0 && !isTitle(title.text)
 	}
 	for _, child := range b.children {
@@ -163,10 +182,10 @@ func (e *editor) documentsParameter(b *block, in section) bool {
 	text := b.text[len(label):]
 	stems := meaningful(text)
 	fresh := unsaid(stems, VocabularyOf(name, own))
-	if fresh > 0 && cuesOf(text)&vital != 0 || 2*fresh > len(stems) {
+	if fresh > 0 && cuesOf(text)&(vital|notation) != 0 || 2*fresh > len(stems) {
 		return false
 	}
-	b.sentences, b.children, b.heading = []*sentence{{text: label, kept: !in.parameters}}, nil, false
+	b.sentences, b.children, b.heading, b.elsewhere = []*sentence{{text: label, kept: !in.parameters}}, nil, false, true
 	return true
 }
 
@@ -182,7 +201,7 @@ func (e *editor) judgeCode(s *sentence, in section) {
 }
 
 func (e *editor) judge(s *sentence, in section) {
-	print := fingerprint(s.text)
+	print := s.print
 	repeated := e.seen[print] && s != e.lead
 	e.seen[print] = true
 	if s.text = e.edit(s); s.text == "" || repeated || print == "" {
@@ -205,10 +224,14 @@ func (e *editor) keeps(s *sentence, in section, boilerplate bool) bool {
 	switch {
 	case s.cues&danger != 0:
 		return true
+	case s != e.lead && e.parameter == nil && Restates(s.text, VocabularyOf(e.tool.Name)):
+		return false
+	case e.parameter != nil && Restates(s.text, VocabularyOf(e.parameter.Name)): // "MIME type" of mimeType
+		return e.passOver(s)
 	case s.cues&measure != 0 && (fresh > 0 || e.parameter != nil):
 		return true
 	case e.parameter != nil && e.parameter.restatedBy(s.text, stems):
-		return false
+		return e.passOver(s)
 	case s == e.lead:
 		return true
 	case s.cues&rule != 0 || in.cues&vital != 0 && !isExample:
@@ -216,16 +239,35 @@ func (e *editor) keeps(s *sentence, in section, boilerplate bool) bool {
 	case s.cues&(praise|pointer) != 0 && !e.namesSomething(s.text) || boilerplate && s.cues&advice == 0 || obvious().MatchString(s.text):
 		s.spare = true
 		return false
+	case strings.HasSuffix(s.text, ":") || in.results && s.cues&notation == 0:
+		return false
+	case isExample && e.parameter != nil && firstSample().MatchString(s.text):
+		return !e.parameter.isBoilerplate() && spend(&e.room.Advice, length)
+	case isExample && e.parameter != nil && s.cues&notation != 0 && e.namesNewNotation(s.text):
+		return true
+	case isExample && e.parameter == nil:
+		// One use in plain words is what a request gets matched to.
+		first := !e.cased && length <= longUseCase && 2*fresh > len(stems) && useCase().MatchString(s.text) && e.room.Rest > 0
+		e.cased = e.cased || first
+		return first
 	case isExample:
-		return e.parameter != nil && !e.measured && len(e.parameter.Values) == 0 && length <= longExample && spend(&e.room.Rest, length)
+		return !e.measured && len(e.parameter.Values) == 0 && length <= longExample && spend(&e.room.Rest, length)
 	case s.cues&notation != 0 && e.namesNewNotation(s.text):
 		return true
-	case e.parameter != nil && (e.parameter.explainedBy(s.text) || showsSyntax(s.text)) || in.parameters:
+	case e.parameter != nil && (e.parameter.explainedBy(s.text) && !e.parameter.isBoilerplate() || showsSyntax(s.text)) || in.parameters:
 		return true
-	case (s.cues|in.cues)&advice != 0 || e.namesSomething(s.text):
+	case (s.cues|in.cues)&advice != 0 || e.namesSomething(s.text) || instructs().MatchString(s.text):
 		return 3*fresh > len(stems) && spend(&e.room.Advice, length)
 	}
-	return 2*fresh > len(stems) && spend(&e.room.Rest, length)
+	return !in.plain && 2*fresh > len(stems) && spend(&e.room.Rest, length)
+}
+
+// passOver is the verdict on a sentence that restates a parameter. After such a lead, the next is the one that says something.
+func (e *editor) passOver(s *sentence) (kept bool) {
+	if s == e.lead && e.parameter.Repeats == 0 {
+		e.room.Rest += longExample
+	}
+	return false
 }
 
 // spend takes length from what is left, if it is there.
@@ -238,8 +280,15 @@ func spend(left *int, length int) bool {
 }
 
 func (e *editor) edit(s *sentence) string {
-	text := withoutExtraExamples(withoutPuffery(withoutOpener(s.text), s.cues), s.cues)
-	text = withoutBackquotes(withoutLongExample(text))
+	text := withoutExtraExamples(withoutOpener(withoutPuffery(s.text, s.cues)), s.cues)
+	if s.cues&(danger|rule) == 0 {
+		text = withoutPadding(text)
+	}
+	longest := longExample
+	if e.parameter == nil {
+		longest = min(e.tool.Room.Rest, longUseCase)
+	}
+	text = withoutBackquotes(withoutLongExample(text, longest))
 	if e.parameter != nil {
 		return e.parameter.edit(text, s == e.lead)
 	}
@@ -264,8 +313,15 @@ func (e *editor) namesNewNotation(text string) bool {
 // showsSyntax reports whether a sentence quotes operators or qualifiers, as in `author:` or 'app=nginx'.
 func showsSyntax(text string) bool { return syntax().MatchString(text) }
 
-// obvious matches what goes without saying of any filter.
-var obvious = pattern(`^If (?:not provided|omitted|not specified), all [\w ]+ (?:will be|are) (?:searched|returned)\.?$`)
+// obvious matches what goes without saying of any filter, or of a parameter that is listed.
+var obvious = pattern(`^If (?:not provided|omitted|not specified), all [\w ]+ (?:will be|are) (?:searched|returned)\.?$` +
+	`|^Use (?:the )?"\w+" parameter to (?:specify|control) [\w ]+\.$`)
+
+// useCase matches an example that is a sentence or a request, with no code in it.
+var useCase = pattern("^(?i:for example,|for instance,|(?:prompt|request|question) example:|example (?:prompt|request|question)s?:) [^{}`=]+$")
+
+// instructs matches a sentence that opens with a case or an order.
+var instructs = pattern(`^(?:If|When|For|Use|Pass|Set|Leave|Note)\b`)
 
 var syntax = pattern("[`'\"]\\w[\\w-]*[:=]([^/ ]|$)")
 

@@ -34,7 +34,9 @@ var lexicon = sync.OnceValue(func() map[string]cue {
 			irreversible, irreversibly, irrevocable, irrevocably, undone, undo, unrecoverable, be recovered, be restored, be reversed,
 			permanent, permanently, forever, for good, overwrite, overwrites, overwritten, overwriting, data loss, be lost, are lost, is lost,
 			wipes, erases, also deletes, also removes, be deleted, be removed, deprecated, billed, billable, incurs, charges, charged,
-			real money, side effect, side effects, guardrails, risk, risky,
+			real money, side effect, side effects, guardrails, risk, risky, sensitive, nonrecoverable, non recoverable, not recoverable,
+			not reversible, be reverted, no way back, no going back, irreparable, irretrievably, cascade, cascades, destroyed, erased, wiped,
+			purged, discards, discarded, lose, loses, publicly visible, visible to everyone, locked out, outage,
 			advertencia, cuidado, aviso, deshacer, desfazer, desfeita, irreversível, permanentemente, atenção, atención, attention,
 			avertissement, irréversible, définitivement, achtung, warnung, vorsicht, rückgängig, unwiderruflich, dauerhaft, attenzione`,
 		rule: `must, mustn, never, do not, don t, does not, doesn t, will not, won t, cannot, can t, should not, shouldn t, not be, avoid,
@@ -42,8 +44,10 @@ var lexicon = sync.OnceValue(func() map[string]cue {
 			only available, only applies, available only, applies only, only be, required when, required if, required for, required unless,
 			is required, are required, both required, requires, mandatory, important, critical, mutually exclusive, exactly one,
 			limitation, limitations, limited to, limit of, limit is, rate limit, at most, at least, exceed, exceeds, capped, quota,
-			truncated, truncates, expires, rejected, will fail, replaces, confirm, confirmation, confidential, case sensitive, costs,
+			truncated, truncates, expires, rejected, will fail, replaces, confirm, for confirmation, explicit confirmation, without confirmation, requires confirmation, confidential, case sensitive, costs,
 			allowed values, valid values, possible values, supported values, one of, options are, can be any,
+			restricted, restrictions, read only for, precedence, deletes, removes, are deleted, is deleted, are removed, is removed,
+			notifies, be notified, are notified, fee, fees, consumes, no longer, only supports, affects only, only affects, not allowed,
 			call this first, tool first, first before, before calling, before using,
 			no se, nunca, debe, não, deve, pas, jamais, doit, nicht, kein, keine, nie, muss, nur`,
 		bound: `max, maximum, min, minimum, up to, or fewer, or less, more than, less than, between, limit, limits, range, credit, credits`,
@@ -57,13 +61,16 @@ var lexicon = sync.OnceValue(func() map[string]cue {
 			formatted, of the form`,
 		notation: `json, yaml, xml, csv, html, markdown, sql, jql, timestamp, timestamps, timezone, tokens, format, syntax`,
 		advice: `use this, use it, use when, use for, use after, use before, use to, use the, to use, call this, best for, best used,
-			useful when, prefer, preferred, guidance, tips, prerequisites, mistakes, always, only, not, unless, except, should, required,
-			require, needs to, need to, make sure, either, ignored, precedence, default, defaults, omit, omitted, inclusive, exclusive`,
+			useful when, useful for, helpful for, ideal for, use cases, falls back, prefer, preferred, guidance, tips, prerequisites, mistakes, always, only, not, unless, except, should, required,
+			require, needs to, need to, make sure, either, ignored, default, defaults, omit, omitted, inclusive, exclusive`,
 		praise: `powerful, amazing, awesome, incredible, incredibly, revolutionary, ultimate, blazing, blazingly, lightning, seamless, seamlessly,
 			effortless, effortlessly, world class, best in class, industry leading, cutting edge, state of the art, enterprise grade,
 			award winning, game changing, game changer, next generation, unparalleled, unmatched, unrivaled, supercharge, supercharges,
 			unleash, delightful, magical, trusted by, loved by, you ll love, will love, fastest, most reliable, most advanced, easiest,
-			easy to use, with ease, perfect for, great for, ideal for, essential for, useful for, helpful for, feel free, productivity`,
+			easy to use, with ease, feel free, productivity, empowers, empowering,
+			intuitive, elegant, exceptional, innovative, groundbreaking, remarkable, outstanding, fantastic, wonderful, stunning, premier,
+			streamline your, transform your, boost your, unlock the, our customers, millions of users, thousands of teams, like never before,
+			next level, one stop, go to solution, hassle free, battle tested, highly rated, most popular, simply the best`,
 		example: `example, examples, e g, for instance, sample, error responses, key features, benefits`,
 		pointer: `for more details, for more information, for more info, learn more, read more, see the docs, see the documentation`,
 	} {
@@ -102,6 +109,9 @@ func cuesOf(text string) cue {
 	if found&bound != 0 && strings.ContainsFunc(text, unicode.IsDigit) {
 		found |= rule
 	}
+	if strings.Contains(text, " NOT ") || strings.Contains(text, "ONLY ") || strings.Contains(text, "ALWAYS ") {
+		found |= rule
+	}
 	if strings.Contains(strings.ToLower(text), "format:") {
 		found |= measure
 	}
@@ -138,6 +148,11 @@ var fillers = wordSet(`a an the of to for in on at by with and as is are be been
 var commonplaces = sync.OnceValue(func() Vocabulary {
 	return VocabularyOf(`filter pagination configuration setting criteria collection text string object array list field
 		content command operation request response result item apply include get create update search query additional custom`)
+})
+
+// qualifiers tell one parameter from its like, even where the tool's description has the word too.
+var qualifiers = sync.OnceValue(func() Vocabulary {
+	return VocabularyOf("parent child source target destination old original previous next first last start end natural syntax yaml xml csv html markdown sql jql")
 })
 
 // synonyms maps words to the stem of another that means the same here.

@@ -21,6 +21,7 @@ type block struct {
 	children []*block
 
 	sentences []*sentence
+	elsewhere bool // the schema says what it does
 }
 
 // outline reads the structure of a description, whether it is Markdown, a

@@ -31,6 +31,8 @@ const (
 	foreignRoom = 800
 	// longExample is the length past which an example goes.
 	longExample = 60
+	// longUseCase is the same for one that says in plain words what a tool is good for.
+	longUseCase = 160
 	// longCode is the same for code that nothing else stands in for.
 	longCode = 250
 )
@@ -55,7 +57,7 @@ func (t Tool) Trim(text string) string {
 }
 
 func (t Tool) editor() *editor {
-	e := &editor{tool: t, room: t.Room, said: VocabularyOf(t.Name), seen: map[string]bool{}}
+	e := &editor{tool: t, room: t.Room, said: VocabularyOf(t.Name, "when user ask need want"), seen: map[string]bool{}}
 	for _, text := range t.Parameters {
 		for _, s := range allSentences(text) {
 			e.seen[fingerprint(s)] = true

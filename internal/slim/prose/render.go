@@ -9,7 +9,24 @@ import (
 )
 
 // backReferences start a sentence that leans on the one before.
-var backReferences = wordSet("otherwise or but then however these those they it such else")
+var backReferences = wordSet("otherwise or but then however these those they it such else so both same")
+
+// leans reports whether a sentence cannot be read without the one before.
+func (s *sentence) leans() bool {
+	words := Words(s.text)
+	return len(words) > 1 && (backReferences()[words[0]] || words[0] == "this" && words[1] == "is")
+}
+
+// settle keeps the sentence that a vital one leans on, and drops any other that has lost its own.
+func (s *sentence) settle(before *sentence) {
+	switch {
+	case !s.kept || before.kept || before.spare || !s.leans():
+	case s.cues&vital != 0:
+		before.kept = true
+	default:
+		s.kept = false
+	}
+}
 
 // keepContext brings back what a kept sentence cannot be read without: the
 // heading above it, the start of its list item, and the sentence that it leans on.
@@ -17,16 +34,18 @@ func (b *block) keepContext() {
 	if len(b.sentences) == 0 {
 		return
 	}
+	for i := len(b.children) - 1; i > 0; i-- {
+		if item, before := b.children[i], b.children[i-1]; item.marker != "" && len(item.sentences) > 0 && len(before.sentences) > 0 && len(before.children) == 0 {
+			item.sentences[0].settle(before.sentences[len(before.sentences)-1])
+		}
+	}
 	if slices.ContainsFunc(b.children, (*block).stays) {
 		b.sentences[len(b.sentences)-1].kept = true
 	}
 	for i := len(b.sentences) - 1; i > 0; i-- {
-		s, before := b.sentences[i], b.sentences[i-1]
-		if !s.kept {
+		s := b.sentences[i]
+		if s.settle(b.sentences[i-1]); !s.kept {
 			continue
-		}
-		if words := Words(s.text); len(words) > 0 && backReferences()[words[0]] && !before.spare {
-			before.kept = true
 		}
 		if first := b.sentences[0]; first.text != "" && (b.marker != "" || labelOf(first.text) != "" && !first.spare) {
 			first.kept = true
@@ -88,10 +107,26 @@ func (b *block) render(indent string) []string {
 	switch {
 	case line == "":
 		return lines
+	case len(children) == 0 && len(b.children) > 0 && strings.HasSuffix(line, ":"):
+		return []string{line + " …"}
 	case b.heading && len(items) == len(children) && len(items) > 0:
-		return []string{line + " " + strings.ReplaceAll(strings.Join(items, "; "), ".; ", "; ")}
+		if b.looksWhole() {
+			items = append(items, "…")
+		}
+		return []string{line + " " + strings.ReplaceAll(strings.Join(slices.Compact(items), "; "), ".; ", "; ")}
+	case b.heading && len(lines) > 0 && b.looksWhole():
+		lines = append(lines, indent+"- …")
 	}
 	return append([]string{line}, lines...)
+}
+
+// enumerates matches a heading that announces all there is of something.
+var enumerates = pattern(`(?i)\b(?:includ\w+|following|these|possible|options|ways|values|formats|statuses|fields|steps|workflow|flow|returns|when)\b`)
+
+// looksWhole reports whether what stays of the list under b would be taken for all of it.
+func (b *block) looksWhole() bool {
+	return enumerates().MatchString(b.text) && cuesOf(b.text)&advice == 0 &&
+		slices.ContainsFunc(b.children, func(c *block) bool { return c.marker != "" && !c.elsewhere && !c.stays() })
 }
 
 // idleTitles head a section and say nothing of it.

@@ -7,7 +7,7 @@ import (
 )
 
 // Sentences splits a line into sentences, in any script. A stop inside
-// brackets or backquotes, or after an abbreviation, ends nothing.
+// brackets, backquotes or double quotes, or after an abbreviation, ends nothing.
 func Sentences(line string) []string {
 	var out []string
 	start, skipTo := 0, 0
@@ -15,7 +15,7 @@ func Sentences(line string) []string {
 		if i < skipTo {
 			continue
 		}
-		if n := enclosed(line[i:]); n > 0 {
+		if n := max(enclosed(line[i:]), quotation(line, i)); n > 0 {
 			skipTo = i + n
 			continue
 		}
@@ -68,6 +68,15 @@ func enclosed(s string) int {
 		}
 	}
 	return 0
+}
+
+// quotation returns the length of the quoted words that start at i, short of any stop at their end, or 0.
+func quotation(line string, i int) int {
+	if line[i] != '"' || i > 0 && line[i-1] != ' ' {
+		return 0
+	}
+	end := strings.IndexByte(line[i+1:min(len(line), i+maxEnclosed)], '"')
+	return max(0, end)
 }
 
 // Join puts sentences on one line. It gives a stop to one that has none, and

@@ -116,5 +116,11 @@ func Restates(text string, said ...Vocabulary) bool {
 	return unsaid(meaningful(text), said...) == 0
 }
 
+// Warns reports whether a text tells of harm that a call can do.
+func Warns(text string) bool { return cuesOf(text)&danger != 0 }
+
+// Binds reports whether a text warns, sets a rule, or gives a unit, a format or a limit.
+func Binds(text string) bool { return cuesOf(text)&(vital|notation) != 0 }
+
 // fingerprint is the same for texts that differ only in case, spacing and punctuation.
 func fingerprint(text string) string { return strings.ToLower(strings.Join(runs(text), " ")) }
