@@ -22,6 +22,7 @@ func init() { register(newEvalCommand) }
 
 type evalOptions struct {
 	source
+	loop             loopOptions
 	catalogs, floors []string
 	model            string
 	show             int
@@ -45,15 +46,22 @@ QUERIES is a file with one JSON object a line, in which "kind" is optional:
 or a folder with queries.jsonl and, in place of your servers, tools.jsonl. With
 no QUERIES, your own searches are scored: see "recordQueries" in the config.
 
+With --llm, a language model gets each query with the tools listed, slimmed and
+deferred, and the report compares the tool that it calls, the arguments, turns
+and tokens. The key is in ANTHROPIC_API_KEY or OPENAI_API_KEY. An estimate comes
+first, and the same command resumes a run that was stopped.
+
 Exit 1 is a score below a --floor, or no query that could be scored.`,
 		Example: `  scrimp eval queries.jsonl
   scrimp eval queries.jsonl --catalog github.json --floor hit@5=0.9 --floor request:hit@1=0.3
   scrimp eval queries.jsonl --model off
+  scrimp eval queries.jsonl --llm MODEL --sample 50 --price 3,15
   scrimp eval --export > mine.jsonl`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error { return o.run(cmd, append(args, "")[0]) },
 	}
 	o.addFlags(cmd)
+	o.loop.addFlags(cmd)
 	flags := cmd.Flags()
 	flags.StringArrayVar(&o.catalogs, "catalog", nil, "search the tools saved in this `FILE`, and start no server; repeat it for more")
 	flags.StringArrayVar(&o.floors, "floor", nil, "exit 1 below this `[KIND:]METRIC=SCORE`, of hit@1, hit@5, recall or ndcg; a score alone is for hit@5")
@@ -70,6 +78,9 @@ func (o *evalOptions) run(cmd *cobra.Command, path string) error {
 	floors, err := eval.ParseFloors(o.floors)
 	if err != nil {
 		return usagef("--floor %w", err)
+	}
+	if o.loop.wanted() && (floors != nil || o.export) {
+		return usagef("--floor and --export are for the search alone, and do not go with --llm")
 	}
 	if o.export && path != "" {
 		return usagef("--export takes no file; redirect its output: scrimp eval --export > %s", path)
@@ -93,6 +104,9 @@ func (o *evalOptions) run(cmd *cobra.Command, path string) error {
 	catalogs, err := o.evalCatalogs(ctx, cfg, dirs)
 	if err != nil {
 		return err
+	}
+	if o.loop.wanted() {
+		return o.loop.run(ctx, cfg, dirs, catalogs, queries, o.json, o.show)
 	}
 	return o.score(ctx, cfg, dirs, catalogs, queries, floors)
 }

@@ -1,0 +1,110 @@
+package modelloop
+
+import (
+	"fmt"
+	"io"
+	"text/tabwriter"
+
+	"scrimp/internal/safetext"
+	"scrimp/internal/surface"
+	"scrimp/internal/tokens"
+)
+
+// Price is what a million tokens cost, in any currency. The zero value is unknown.
+type Price struct{ Input, Output float64 }
+
+// of returns the cost of some tokens, with no discount for the cached ones.
+func (p Price) of(u Usage) float64 {
+	return (p.Input*float64(u.Input) + p.Output*float64(u.Output)) / 1e6
+}
+
+// Forecast is an estimate of what the trials that are left will take.
+type Forecast struct {
+	Version int           `json:"version"`
+	Model   string        `json:"model"`
+	Host    string        `json:"host"`
+	Arms    []ArmForecast `json:"arms"`
+	Total   ArmForecast   `json:"total"`
+	// Logged counts the trials that are done already.
+	Logged int `json:"logged"`
+}
+
+// ArmForecast is the estimate for one arm, or for all.
+type ArmForecast struct {
+	Arm    Arm `json:"arm,omitempty"`
+	Listed int `json:"listed,omitzero"` // tools
+	Trials int `json:"trials"`
+	// Likely has one turn for a listed tool and two for a deferred one. In Most every turn and reply runs to its limit.
+	Likely     Usage   `json:"likely"`
+	Most       Usage   `json:"most"`
+	LikelyCost float64 `json:"likelyCost,omitzero"`
+	MostCost   float64 `json:"mostCost,omitzero"`
+}
+
+// What an estimate assumes, in tokens.
+const (
+	likelyReply  = 150
+	likelyResult = 600 // of a search
+	preamble     = 500 // that an API puts around the tools
+	// claudePercent is the most that Claude's models count for 100 o200k tokens of definitions.
+	claudePercent = 170
+)
+
+// Forecast estimates the trials that the log does not hold. It sends nothing.
+func (p *Plan) Forecast(log *Log) Forecast {
+	o := p.options
+	f := Forecast{Version: 1, Model: o.Endpoint.Model, Host: o.Endpoint.Host()}
+	percent := 100
+	if o.Endpoint.API == Anthropic {
+		percent = claudePercent
+	}
+	for _, a := range p.arms {
+		jobs, turns := p.left(a, log), 1
+		if a.name == Deferred {
+			turns = min(2, o.MaxTurns)
+		}
+		standing := surface.Cost(a.surface.Tools) + tokens.Count(a.system)
+		row := ArmForecast{Arm: a.name, Listed: len(a.surface.Tools), Trials: len(jobs)}
+		for _, j := range jobs {
+			first := preamble + (standing+tokens.Count(j.prompt()))*percent/100
+			row.Likely = row.Likely.plus(conversation(first, turns, min(likelyReply, o.Endpoint.ReplyTokens)))
+			row.Most = row.Most.plus(conversation(first, o.MaxTurns, o.Endpoint.ReplyTokens))
+		}
+		row.LikelyCost, row.MostCost = o.Price.of(row.Likely), o.Price.of(row.Most)
+		f.Arms, f.Logged = append(f.Arms, row), f.Logged+len(p.queries)-len(jobs)
+		f.Total.Trials, f.Total.Likely, f.Total.Most = f.Total.Trials+row.Trials, f.Total.Likely.plus(row.Likely), f.Total.Most.plus(row.Most)
+	}
+	f.Total.LikelyCost, f.Total.MostCost = o.Price.of(f.Total.Likely), o.Price.of(f.Total.Most)
+	return f
+}
+
+// conversation returns the tokens of some turns, each of which sends all the earlier ones again.
+func conversation(first, turns, reply int) Usage {
+	return Usage{Input: turns*first + turns*(turns-1)/2*(reply+likelyResult), Output: turns * reply}
+}
+
+// WriteText writes the estimate for a terminal.
+func (f Forecast) WriteText(w io.Writer) error {
+	out := tabwriter.NewWriter(w, 0, 0, 2, ' ', 0)
+	fmt.Fprintf(out, "An estimate for %s at %s, before any discount for caching. In brackets: if every turn runs to its limit.\n\n", safetext.Line(f.Model), f.Host)
+	fmt.Fprintln(out, "arm\ttools listed\ttrials\tinput tokens\toutput tokens\tcost")
+	row := func(name, listed string, a ArmForecast) {
+		cost := "-"
+		if a.MostCost > 0 {
+			cost = fmt.Sprintf("%.2f [%.2f]", a.LikelyCost, a.MostCost)
+		}
+		fmt.Fprintf(out, "%s\t%s\t%d\t%s [%s]\t%s [%s]\t%s\n", name, listed, a.Trials,
+			safetext.Number(a.Likely.Input), safetext.Number(a.Most.Input), safetext.Number(a.Likely.Output), safetext.Number(a.Most.Output), cost)
+	}
+	for _, a := range f.Arms {
+		row(string(a.Arm), safetext.Number(a.Listed), a)
+	}
+	row("all", "", f.Total)
+	if f.Total.MostCost == 0 && f.Total.Trials > 0 {
+		fmt.Fprintln(out, "\nFor the cost, give --price IN,OUT: the price of a million tokens of each.")
+	}
+	if f.Logged > 0 {
+		fmt.Fprintf(out, "\nDone already, and not counted: %s.\n", safetext.Count(f.Logged, "trial"))
+	}
+	return out.Flush()
+}
