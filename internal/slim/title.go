@@ -43,7 +43,7 @@ func (f family) things() []string {
 		return []string{f.inPlural(head)}
 	case len(topics) > 3 && count(heads, head) > len(f)*3/5 && !slices.Contains(topics[:2], head): // bar_chart, pie_chart
 		return []string{plural(head)}
-	case len(topics) == 2 && len(distinct(parents)) == 1 && 2*count(own, parents[0]) >= len(f): // issues, with their comments
+	case len(topics) == 2 && len(distinct(parents)) == 1 && 3*count(own, parents[0]) >= len(f): // issues, with their comments
 		topics = parents[:1]
 	}
 	for i, topic := range topics {
