@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -74,7 +75,7 @@ func TestNoSecretIsPrintedOrStored(t *testing.T) {
 		_ = c.Client.Close()
 		gwLacks(t, c.Stderr.String(), "CANARY")
 	}
-	gwLacks(t, web.Stop(), "CANARY")
+	gwLacks(t, gwMetrics(t, web.URL, "CANARY-42-bearer-token")+gwMetrics(t, web.URL, "CANARY-42-wrong-token")+web.Stop(), "CANARY")
 	gwLacks(t, testkit.JSON(healthy.Events("message")), "CANARY-42-bearer-token")
 	gwHas(t, testkit.JSON(healthy.Events("message")), "CANARY-42-header", "CANARY-42-helper", "CANARY-42-query")
 
@@ -94,6 +95,52 @@ func TestNoSecretIsPrintedOrStored(t *testing.T) {
 		gwLacks(t, path+": "+content, "CANARY")
 		if info, err := os.Stat(path); err == nil && runtime.GOOS != "windows" && strings.HasPrefix(path, s.Home) && info.Mode().Perm()&0o077 != 0 {
 			t.Errorf("others can read %s", path)
+		}
+	}
+}
+
+func gwMetrics(t *testing.T, endpoint, token string) string {
+	request, _ := http.NewRequestWithContext(t.Context(), http.MethodGet, strings.Replace(endpoint, "/mcp", "/metrics", 1), nil)
+	request.Header.Set("Authorization", "Bearer "+token)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer response.Body.Close()
+	body, _ := io.ReadAll(response.Body)
+	return string(body)
+}
+
+// These secrets are no server's: they are in scrimp's own settings, or in a file that it refuses.
+func TestNoSecretOfScrimpsOwnIsPrinted(t *testing.T) {
+	s := gwSandbox(t)
+	gone := httptest.NewServer(nil)
+	gone.Close()
+	address := "user:CANARY-42@" + gone.Listener.Addr().String()
+	s.Env = append(s.Env, "HF_ENDPOINT=http://"+address, "HTTPS_PROXY=http://"+address, "HTTP_PROXY=http://"+address)
+	m := s.Mock("s", gwTools(mock.Tool{Name: "large", Does: mock.Action{Bytes: 50_000}}))
+	for _, store := range []string{"postgres://" + address + "/db?sslpassword=CANARY-42", "postgres://" + address + ":%zz/db", "mysql://" + address} {
+		s.Config(`{"defer":"always","store":`+testkit.JSON(store)+`}`, m)
+		for _, command := range [][]string{{"doctor"}, {"doctor", "--json"}, {"stats"}, {"budget"}} {
+			gwLacks(t, fmt.Sprint(command, s.Scrimp(command...)), "CANARY")
+		}
+		c := s.Serve(rawclient.Options{})
+		said := c.Write("s/large", `{}`).AllText() + c.Call("get_more", `{"cursor":"k3f9a2"}`).AllText()
+		_ = c.Client.Close()
+		gwLacks(t, said+c.Stderr.String(), "CANARY")
+	}
+	s.Config(`{"http":{"tokens":{"me":"CANARY"},"oidcIssuer":"http://` + address + `","oidcAudience":"a"}}`)
+	for _, command := range [][]string{{"model", "pull"}, {"doctor"}} {
+		gwLacks(t, fmt.Sprint(command, s.Scrimp(command...)), "CANARY")
+	}
+	for _, entry := range []string{
+		`{"command":"x","env":{"KEY":CANARY-42}}`, `{"command":"x","args":"--key CANARY-42"}`, `{"url":"http://` + address + `:%zz/?key=CANARY-42"}`,
+		`{"url":"` + gone.URL + `","headers":{"Key":"CANARY-42\n"}}`, `{"command":"no-such-program --key CANARY-42"}`,
+		`{"command":"/no such/program --key CANARY-42"}`,
+	} {
+		out := s.Scrimp("tools", "--config", s.Write("wrong.json", `{"mcpServers":{"s":`+entry+`}}`))
+		if gwLacks(t, fmt.Sprint(out), "CANARY"); out.Code == 0 {
+			t.Errorf("%s gave %+v", entry, out)
 		}
 	}
 }

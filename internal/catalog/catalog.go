@@ -104,7 +104,7 @@ func ReadFile(path string) ([]*Catalog, error) {
 	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	ext := filepath.Ext(path)
-	if ext != ".jsonl" {
+	if !strings.EqualFold(ext, ".jsonl") {
 		c, err := Parse(strings.TrimSuffix(filepath.Base(path), ext), rawjson.Compact(data))
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)

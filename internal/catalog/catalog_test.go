@@ -39,7 +39,7 @@ func TestToolsThatCannotBeCalledAreLeftOut(t *testing.T) {
 func TestReadFile(t *testing.T) {
 	for _, c := range []struct{ name, text, want string }{
 		{"one.json", "\ufeff{\r\n \"tools\": [ {\"name\": \"a\"} ]\r\n}", "one/a"},
-		{"many.jsonl", "\ufeff" + `{"server":"x","name":"a"}` + "\r\n\r\n" + `{"server":"y","name":"a"}` + "\n" + `{"server":"x","name":"b"}`, "x/a x/b y/a"},
+		{"MANY.JSONL", "\ufeff" + `{"server":"x","name":"a"}` + "\r\n\r\n" + `{"server":"y","name":"a"}` + "\n" + `{"server":"x","name":"b"}`, "x/a x/b y/a"},
 		{"bad.jsonl", `{"server":"x","name":"a"}` + "\n" + `{"name":"b"}`, `bad.jsonl:2: want a JSON object with "server" and "name"`},
 		{"bad.json", `[]`, "bad.json: not a JSON object"},
 	} {

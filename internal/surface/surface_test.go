@@ -106,6 +106,13 @@ func TestTheCacheOfSlimmedToolsChangesNothing(t *testing.T) {
 	}
 }
 
+func TestTheStoredSampleOpens(t *testing.T) {
+	tools := readSlimmed("testdata/slimmed-v1.json", &config.Server{Name: "s"})
+	if len(tools) != 1 || tools[0].ID() != "s/note" || tools[0].Tokens != 12 {
+		t.Errorf("got %+v", tools)
+	}
+}
+
 func TestSearchReplies(t *testing.T) {
 	cfg, catalogs := fleet(t, 21, `"descriptions":{"get_note":"Recall a jotting."},`)
 	searcher := New(cfg, catalogs[:20], Options{}).NewSearcher(search.Options{})

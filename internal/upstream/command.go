@@ -57,8 +57,12 @@ func findProgram(name, path, cwd string) (string, error) {
 			return found, nil
 		}
 	}
-	if program, _, spaced := strings.Cut(name, " "); spaced && filepath.Base(program) == program {
-		where = `on PATH; give the program alone, and the rest in "args"`
+	program, _, isLine := strings.Cut(name, " -") // a path may hold spaces too
+	if word, _, spaced := strings.Cut(name, " "); spaced && filepath.Base(word) == word {
+		program, isLine = word, true
+	}
+	if isLine { // whose arguments may hold a secret
+		name, where = program+" …", `as one program; put the rest in "args"`
 	}
 	return "", fmt.Errorf("command %q was not found %s: %w", name, where, os.ErrNotExist)
 }

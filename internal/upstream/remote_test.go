@@ -141,3 +141,20 @@ func TestTheLimitOnRounds(t *testing.T) {
 		}
 	}
 }
+
+func TestTheLimitOnAListsSize(t *testing.T) {
+	const pages, rest = 4, `","nextCursor":"0"}`
+	page := `{"pad":"` + strings.Repeat("x", protocol.MaxMessage/pages-len(`{"pad":"`+rest))
+	for extra, refused := range map[string]bool{"": false, " ": true} {
+		sent := 0
+		conn := scriptedConn(t, func(*protocol.Message) string {
+			if sent++; sent < pages {
+				return page + strings.Replace(rest, "0", fmt.Sprint(sent), 1)
+			}
+			return page + extra + strings.Replace(rest, "nextCursor", "lastCursor", 1)
+		})
+		if _, err := conn.readList(t.Context(), allLists[0]); (err != nil) != refused {
+			t.Errorf("%d bytes over: %v", len(extra), err)
+		}
+	}
+}
