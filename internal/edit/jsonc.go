@@ -182,7 +182,7 @@ func (d *jsonc) Splice(path []string, drop int, add []string) error {
 		items[i] = hujson.Value{BeforeExtra: lead, Value: hujson.Literal(rawjson.Quote(text))}
 		lead = hujson.Extra(" ")
 	}
-	array.Elements = append(items, kept...)
+	array.Elements = slices.Concat(items, kept)
 	v.BeforeExtra = join(v.BeforeExtra, d.hoist(dropped, at.indent))
 	return nil
 }
