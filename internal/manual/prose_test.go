@@ -1,0 +1,54 @@
+package manual
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"scrimp/internal/cli"
+)
+
+// pages returns the text of the README and of every page of the manual, by path.
+func pages(t *testing.T) map[string]string {
+	t.Helper()
+	top, _ := filepath.Glob("../../*.md")
+	docs, _ := filepath.Glob("../../docs/*.md")
+	texts := map[string]string{}
+	for _, path := range append(top, docs...) {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[filepath.Clean(path)] = string(data)
+	}
+	return texts
+}
+
+// It reads what starts a line of a shell block or a span of code, up to a pipe, a quote or a comment.
+func TestCommandsAndFlagsInTheDocsExist(t *testing.T) {
+	root := cli.Root()
+	root.InitDefaultCompletionCmd()
+	root.InitDefaultVersionFlag()
+	block, span := regexp.MustCompile("(?s)```sh\r?\n.*?```"), regexp.MustCompile("`[^`\n]+`")
+	example := regexp.MustCompile("(?m)(?:^|`|[|&] )scrimp ([^`|&'\"#\n]+)")
+	for path, text := range pages(t) {
+		code := strings.Join(append(block.FindAllString(text, -1), span.FindAllString(text, -1)...), "\n")
+		for _, m := range example.FindAllStringSubmatch(code, -1) {
+			words := strings.Fields(m[1])
+			cmd, _, err := root.Find(words)
+			if err != nil {
+				t.Errorf("%s: scrimp %s: no such command", path, m[1])
+				continue
+			}
+			cmd.InitDefaultHelpFlag()
+			for _, word := range words {
+				word, _, _ = strings.Cut(strings.Trim(word, "[]"), "=")
+				if name, ok := strings.CutPrefix(word, "--"); ok && name != "" && cmd.Flag(name) == nil {
+					t.Errorf("%s: scrimp %s: no flag --%s", path, m[1], name)
+				}
+			}
+		}
+	}
+}
