@@ -1,8 +1,10 @@
 package page
 
 import (
+	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"scrimp/internal/safetext"
 )
@@ -25,12 +27,7 @@ func (c compacted) describe(steps string, e extent, depth int) []fact {
 	path, value := brief(jqPath(steps), 120), c.text[e.from:e.to]
 	if value[0] == '"' {
 		text := unquote(value)
-		if depth < maxDescent {
-			if inner := heldJSON(text); inner.text != "" {
-				return append([]fact{factf("%s is a string of %s that holds JSON.", path, size(text))}, inner.describe(steps+"|fromjson", inner.root, depth+1)...)
-			}
-		}
-		return append([]fact{factf("%s is a string of %s, %s.", path, size(text), safetext.Count(countLines(text), "line"))}, outline(text)...)
+		return append([]fact{factf("%s is a string of %s, %s.", path, size(text), safetext.Count(countLines(text), "line"))}, describeText(steps, text, depth)...)
 	}
 	if !isContainer(value) {
 		return []fact{factf("%s is %s", path, brief(value, 40))}
@@ -62,6 +59,41 @@ func (c compacted) describe(steps string, e extent, depth int) []fact {
 		facts = append(facts, c.describe(steps+step, large[i], depth+1)...)
 	}
 	return facts
+}
+
+// describeText gives the shape of the JSON in the text at a path, or else its outline.
+func describeText(steps, text string, depth int) []fact {
+	if depth < maxDescent {
+		if inner, slice := embeddedJSON(text); inner.text != "" {
+			return inner.describe(steps+slice+"|fromjson", inner.root, depth+1)
+		}
+	}
+	return outline(text)
+}
+
+// embeddedJSON finds the object or array that is most of a text, behind a few
+// words or in a code fence. slice is the jq step that cuts it out.
+func embeddedJSON(text string) (value compacted, slice string) {
+	margin := min(shortText, len(text)/4)
+	for from, tries := 0, 0; from <= margin && from < len(text) && tries < 3; from++ {
+		if !isContainer(text[from:]) {
+			continue
+		}
+		tries++
+		tail := len(text) - margin - 1
+		to := tail + strings.LastIndexByte(text[tail:], closer(text[from])) + 1
+		if value, ok := parseJSON(text[from:to]); ok {
+			before, after := text[:from], text[to:]
+			switch {
+			case strings.TrimSpace(before+after) == "":
+				return value, ""
+			case after == "":
+				return value, fmt.Sprintf("[%d:]", utf8.RuneCountInString(before))
+			}
+			return value, fmt.Sprintf("[%d:-%d]", utf8.RuneCountInString(before), utf8.RuneCountInString(after))
+		}
+	}
+	return compacted{}, ""
 }
 
 // sample returns the keys of a container's first items, and their fields. It

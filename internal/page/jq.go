@@ -68,13 +68,16 @@ func filterResult(filter string, body rawjson.Value) (output, error) {
 		return out, nil
 	}
 	main := parse(body).largest()
-	shown := main.text
+	shown := []string{main.text}
 	if !main.json {
-		shown = view(rawjson.Quote(shown))
+		inner, _ := embeddedJSON(main.text)
+		shown = []string{view(rawjson.Quote(main.text)), inner.text}
 	}
-	if shown != value && (!made || hasMember(shown, name)) {
-		if second, err := runFilter(filter, shown); err == nil && second.telling {
-			return second, nil
+	for _, other := range shown {
+		if other != "" && other != value && (!made || hasMember(other, name)) {
+			if second, err := runFilter(filter, other); err == nil && second.telling {
+				return second, nil
+			}
 		}
 	}
 	return out, err

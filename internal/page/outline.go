@@ -12,8 +12,12 @@ import (
 	"scrimp/internal/safetext"
 )
 
-// headSize is how much of a text is looked at to tell a table or JSON Lines.
-const headSize = 64 << 10
+const (
+	// headSize is how much of a text is looked at to tell a table or JSON Lines.
+	headSize = 64 << 10
+	// A table starts within maxPreamble lines.
+	maxPreamble = 6
+)
 
 // outline says what a text holds: a table's columns, a document's headings, a
 // program's declarations, a diff's files, and where its errors are.
@@ -23,7 +27,7 @@ func outline(text string) []fact {
 		return append([]fact{f}, errorLines(text)...)
 	}
 	if f, ok := table(text); ok {
-		return []fact{f}
+		return append([]fact{f}, errorLines(text)...)
 	}
 	s := scanStructure(text)
 	// In code, a # starts a comment and an error is only a word.
@@ -70,45 +74,58 @@ func jsonLines(text string) (fact, bool) {
 }
 
 // table recognises values that are separated by tabs, commas, semicolons or
-// bars, under a row of names.
+// bars, under a row of names that a title or a code fence may precede.
 func table(text string) (fact, bool) {
-	const enough = 20 // rows with the same number of columns
-	for _, separator := range "\t,;|" {
-		reader := csv.NewReader(strings.NewReader(text[:min(len(text), headSize)]))
-		reader.Comma, reader.LazyQuotes = separator, true
-		names, err := reader.Read()
-		if err != nil || len(names) < 2 || names[len(names)-1] == "" || slices.ContainsFunc(names, isProse) {
-			continue
-		}
-		rows := 0
-		for ; rows < enough; rows++ {
-			if _, err = reader.Read(); err != nil {
-				break
+	for range maxPreamble {
+		for _, separator := range "\t,;|" {
+			if names := columns(text[:min(len(text), headSize)], separator); names != nil {
+				f := factf("A table of %s, separated by %q, with columns", safetext.Count(countRecords(text)-1, "row"), separator)
+				for _, name := range names {
+					f.add(name)
+				}
+				return f, true
 			}
 		}
-		if rows < enough && (rows < 2 || int(reader.InputOffset()) < min(len(text), headSize)) {
-			continue
-		}
-		f := factf("A table of %s, separated by %q, with columns", safetext.Count(countRecords(text)-1, "row"), separator)
-		for _, name := range names {
-			f.add(name)
-		}
-		return f, true
+		_, text, _ = strings.Cut(text, "\n")
 	}
 	return fact{}, false
 }
 
-// isProse tells a cell of a sentence or a log line from a column's name.
+// columns returns the first row's names, if the rows under it have as many cells.
+func columns(head string, separator rune) []string {
+	const enough = 20
+	reader := csv.NewReader(strings.NewReader(head))
+	reader.Comma, reader.LazyQuotes = separator, true
+	names, err := reader.Read()
+	if n := len(names); n > 3 && names[n-1] == "" && names[0] != "" { // each row ends with a separator
+		names = names[:n-1]
+	}
+	if err != nil || len(names) < 2 || names[len(names)-1] == "" || slices.ContainsFunc(names, isProse) {
+		return nil
+	}
+	for rows := range enough {
+		if _, err = reader.Read(); err != nil {
+			if rows < 2 || int(reader.InputOffset()) < len(head) {
+				return nil
+			}
+			break
+		}
+	}
+	return names
+}
+
+// isProse tells a cell of a sentence, a log line or code from a column's name.
 func isProse(cell string) bool {
 	cell = strings.TrimSpace(cell)
-	return len(cell) > 60 || strings.Count(cell, " ") > 5 || strings.HasSuffix(cell, ".") || strings.Count(cell, ":") > 1
+	return len(cell) > 60 || strings.Count(cell, " ") > 5 || strings.HasSuffix(cell, ".") || strings.Count(cell, ":") > 1 ||
+		strings.ContainsAny(cell, `"{}`) || cell == "+" || cell == "-"
 }
 
 // countRecords counts the lines of a table, less those that end inside quotes.
 func countRecords(text string) int {
 	records, quoted := 0, false
 	for line := range strings.Lines(text) {
-		if quoted = quoted != (strings.Count(line, `"`)%2 == 1); !quoted && len(line) > len("\r\n") {
+		if quoted = quoted != (strings.Count(line, `"`)%2 == 1); !quoted && strings.Trim(line, "` \r\n") != "" {
 			records++
 		}
 	}

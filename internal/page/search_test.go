@@ -82,6 +82,14 @@ func TestAFilterMayBeWrittenForWhatThePagesShow(t *testing.T) {
 
 	cursor := m.call(protocol.TextResult("Found 300.", issues(300))).Cursor
 	m.same(m.more(Request{Cursor: cursor, JQ: `.[7].number`}).Page, "7")
+
+	text := "Trouvé: " + file
+	first = m.call(protocol.TextResult(text))
+	m.has(first.Summary, ".[8:]|fromjson.issues is a list")
+	m.same(m.rejoin(first), text)
+	for _, filter := range []string{`.[8:]|fromjson.issues[7].number`, `.issues[7].number`} {
+		m.same(m.more(Request{Cursor: first.Cursor, JQ: filter}).Page, "7")
+	}
 }
 
 func TestFindGivesItemsWithTheirPaths(t *testing.T) {

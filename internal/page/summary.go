@@ -138,7 +138,7 @@ func (p *part) describe() []fact {
 	case p.json:
 		return append([]fact{factf("JSON, %s.", size(p.text))}, describeJSON(compacted{p.text, p.root})...)
 	}
-	return append([]fact{factf("Text, %s, %s.", size(p.text), safetext.Count(countLines(p.text), "line"))}, outline(p.text)...)
+	return append([]fact{factf("Text, %s, %s.", size(p.text), safetext.Count(countLines(p.text), "line"))}, describeText("", p.text, 0)...)
 }
 
 // state writes facts in at most so many tokens: with shorter lists, and then
