@@ -53,19 +53,19 @@ type peer struct {
 	prefix string // of the server's tools
 }
 
-func connect(cmd *exec.Cmd) peer {
-	p := peer{rig.Must(rawclient.Start(cmd, rawclient.Options{})), cmd, ""}
+func connect(cmd *exec.Cmd, modern bool) peer {
+	p := peer{rig.Must(rawclient.Start(cmd, rawclient.Options{Modern: modern})), cmd, ""}
 	rig.Must(p.Open(context.Background()))
 	rig.Must(p.List(context.Background(), "tools/list", "tools"))
 	return p
 }
 
 // through starts scrimp in front of a command, for a new user.
-func through(r *rig.Rig, command []string) peer {
+func through(r *rig.Rig, command []string, modern bool) peer {
 	user := r.NewUser()
 	entry := fmt.Appendf(nil, `{"command":%s,"args":%s}`, rawjson.Quote(command[0]), rawjson.Marshal(command[1:]))
 	user.Config(ample, rawjson.Object{{Name: "server", Value: entry}})
-	p := connect(user.Scrimp("serve"))
+	p := connect(user.Scrimp("serve"), modern)
 	p.prefix = "server__"
 	return p
 }
@@ -93,7 +93,7 @@ func recorded(name string) protocol.ToolResult {
 
 // measurePages reads each recorded result to its end.
 func measurePages(r *rig.Rig, table *rig.Table) {
-	scrimp := through(r, replaying(*results))
+	scrimp := through(r, replaying(*results), false)
 	defer scrimp.Close()
 	largest, lostBytes, lostItems := 0, 0, 0
 	fmt.Printf("%-28s %9s %11s %6s %11s\n", "tokens", "direct", "first reply", "pages", "all pages")

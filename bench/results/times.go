@@ -58,33 +58,37 @@ func (s shape) sized(bytes int) rawjson.Value {
 // ready, so a direct call of it is little more than the pipe.
 func measureTimes(r *rig.Rig, table *rig.Table) {
 	mockServer := r.Build("scrimp/internal/testkit/mockserver")
+	table.More = []string{""}
 	for i, s := range shapes() {
 		files := r.NewUser()
-		var spec mock.Spec
+		spec := mock.Spec{Modern: true}
 		for name, result := range map[string]rawjson.Value{"small": protocol.TextResult("Done."), "1MB": s.sized(megabyte), "10MB": s.sized(10 * megabyte)} {
 			files.Write(filepath.Join("results", name+".json"), result)
 			spec.Tools = append(spec.Tools, mock.Tool{Name: name, Does: mock.Action{Result: string(result)}})
 		}
-
-		command := replaying(filepath.Join(files.Home, "results"))
-		direct, scrimp := connect(files.Command(command[0], command[1:]...)), through(r, command)
-		if small := inTurns(direct, scrimp, "small", 2000); i == 0 {
-			table.AtMost("a small call, against a direct one", "%.1fx", small.ratio(), 4, small.String())
+		for _, server := range []struct {
+			name    string
+			command []string
+			modern  bool
+		}{
+			{"replay", replaying(filepath.Join(files.Home, "results")), false},
+			{"mock", []string{mockServer, files.Write("spec.json", rawjson.Marshal(spec))}, true},
+		} {
+			direct := connect(files.Command(server.command[0], server.command[1:]...), server.modern)
+			scrimp := through(r, server.command, server.modern)
+			if small := inTurns(direct, scrimp, "small", 1000); i == 0 {
+				table.AtMost(server.name+": a small call, against a direct one", "%.1fx", small.ratio(), 4, small.String())
+			}
+			time.Sleep(3 * time.Second) // for it to give back what is free
+			idle := rig.MemoryOf(scrimp.cmd.Process.Pid).Resident
+			one, ten := inTurns(direct, scrimp, "1MB", *rounds), inTurns(direct, scrimp, "10MB", *rounds)
+			row := server.name + ", " + s.name + ": "
+			table.AtMost(row+"first page of 10 MB, against a direct call", "%.1fx", ten.ratio(), 2, ten.String())
+			table.AtMost(row+"from 1 MB to 10 MB", "%.1fx", float64(ten.through)/float64(one.through), 12)
+			table.AtMost(row+"peak memory above idle, against the result", "%.1fx", (peakMB(scrimp)-idle)/10, 5, fmt.Sprintf("idle %.0f MB", idle))
+			_, _ = direct.Close(), scrimp.Close()
 		}
-		idle, one := rig.MemoryOf(scrimp.cmd.Process.Pid).Resident, inTurns(direct, scrimp, "1MB", *rounds)
-		ten := inTurns(direct, scrimp, "10MB", *rounds)
-		table.AtMost(s.name+": first page of 10 MB, against a direct call", "%.1fx", ten.ratio(), 2, ten.String())
-		table.AtMost(s.name+": from 1 MB to 10 MB", "%.1fx", float64(ten.through)/float64(one.through), 12)
-		table.AtMost(s.name+": peak memory above idle, against the result", "%.1fx", (peakMB(scrimp)-idle)/10, 5, fmt.Sprintf("idle %.0f MB", idle))
-		_, _ = direct.Close(), scrimp.Close()
-
-		command = []string{mockServer, files.Write("spec.json", rawjson.Marshal(spec))}
-		direct, scrimp = connect(files.Command(command[0], command[1:]...)), through(r, command)
-		ready := inTurns(direct, scrimp, "10MB", *rounds)
-		table.AtMost(s.name+": first page of 10 MB, from a server that has it ready", "%.1fx", ready.ratio(), 2, ready.String())
-		_, _ = direct.Close(), scrimp.Close()
 	}
-	table.More = []string{""}
 }
 
 // medians are the times of one call.
@@ -93,7 +97,7 @@ type medians struct{ direct, through time.Duration }
 func (m medians) ratio() float64 { return float64(m.through) / float64(m.direct) }
 
 func (m medians) String() string {
-	return fmt.Sprintf("%.3g ms against %.3g ms", m.through.Seconds()*1000, m.direct.Seconds()*1000)
+	return fmt.Sprintf("%.2f ms against %.2f ms", m.through.Seconds()*1000, m.direct.Seconds()*1000)
 }
 
 func inTurns(direct, scrimp peer, tool string, rounds int) medians {
