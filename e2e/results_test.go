@@ -55,8 +55,8 @@ func (r pageReader) holds(text string, wanted ...string) {
 	}
 }
 
-func answering(name string, result rawjson.Value) mock.Tool {
-	return mock.Tool{Name: name, ReadOnly: true, Does: mock.Action{Result: string(result)}}
+func reading(result rawjson.Value) mock.Tool {
+	return mock.Tool{Name: "read", ReadOnly: true, Does: mock.Action{Result: string(result)}}
 }
 
 func numberedLines(n int, format string) string {
@@ -71,13 +71,12 @@ func TestOneCapCoversTextAndStructuredContent(t *testing.T) {
 	t.Parallel()
 	body := numberedLines(4000, `وصلت "الشحنة" رقم %d 👩‍👩‍👧`)
 	value := `[{"id":1234567890123456789,"body":` + testkit.JSON(body) + `}]`
-	tool := answering("read", []byte(`{"content":[`+string(protocol.TextBlock(value))+`],"structuredContent":{"result":`+value+`}}`))
+	tool := reading([]byte(`{"content":[`+string(protocol.TextBlock(value))+`],"structuredContent":{"result":`+value+`}}`))
 	tool.Definition = `{"name":"read","inputSchema":{"type":"object"},"outputSchema":{"type":"object","required":["result"]}}`
 	s := testkit.NewSandbox(t)
 	s.Config(`{"sessionBudget":0}`, s.Mock("docs", mock.Spec{Tools: []mock.Tool{tool}}))
-	plain := s.Env
 
-	s.Env = append(plain, "MAX_MCP_OUTPUT_TOKENS=1000")
+	s.Env = append(s.Env, "MAX_MCP_OUTPUT_TOKENS=1000")
 	r := pageReader{s.Serve(rawclient.Options{}, "--only", "docs"), t, 1000}
 	first := r.call("read", "{}")
 	if _, err := paged.Lost(value, paged.ToEnd(first, r.more)); err != nil || r.Tools().Object("read").Has("outputSchema") {
@@ -86,7 +85,7 @@ func TestOneCapCoversTextAndStructuredContent(t *testing.T) {
 	r.holds(first.Summary, ".[0].body is a string", "4,000 lines")
 	r.holds(r.ask(first, "jq", ".result[0].id").Page, "1234567890123456789")
 
-	s.Env = append(plain, "MAX_MCP_OUTPUT_TOKENS=0")
+	s.Env = append(s.Env, "MAX_MCP_OUTPUT_TOKENS=0") // the later one counts
 	uncapped := s.Serve(rawclient.Options{}, "--only", "docs")
 	if tools := uncapped.Tools(); len(tools) != 1 || !tools.Object("read").Has("outputSchema") || string(uncapped.Call("read", "{}").JSON()) != tool.Does.Result {
 		t.Errorf("with no cap, something changed; the tools are %s", tools.JSON())
@@ -97,7 +96,7 @@ func TestPagingOutlivesARestartAndRerunsNothing(t *testing.T) {
 	t.Parallel()
 	a, b := numberedLines(3000, "Parcel %d left the warehouse."), numberedLines(3000, "Invoice %d was paid in full.")
 	s := testkit.NewSandbox(t)
-	docs := s.Mock("docs", mock.Spec{Tools: []mock.Tool{answering("read", protocol.TextResult(a, b))}})
+	docs := s.Mock("docs", mock.Spec{Tools: []mock.Tool{reading(protocol.TextResult(a, b))}})
 	s.Config("", docs)
 	r := pageReader{s.Serve(rawclient.Options{}), t, 4000}
 	first := r.call("docs__read", "{}")
@@ -122,7 +121,7 @@ func TestOneSentenceIsFoundInALargeDocument(t *testing.T) {
 	document := numberedLines(20, section) + "## Keys\nThe \"key\" is under the mat.\n"
 	s := testkit.NewSandbox(t)
 	s.Env = append(s.Env, "SECRET=CANARY-42")
-	s.Config(`{"sessionBudget":7000}`, s.Mock("docs", mock.Spec{Tools: []mock.Tool{answering("read", protocol.TextResult(`{"doc":`+testkit.JSON(document)+`}`))}}))
+	s.Config(`{"sessionBudget":7000}`, s.Mock("docs", mock.Spec{Tools: []mock.Tool{reading(protocol.TextResult(`{"doc":`+testkit.JSON(document)+`}`))}}))
 	r := pageReader{s.Serve(rawclient.Options{}), t, 3500}
 	first := r.call("docs__read", "{}")
 	r.holds(first.Summary, "Part 20 (line 7259), Keys (line 7641)")
@@ -131,6 +130,7 @@ func TestOneSentenceIsFoundInALargeDocument(t *testing.T) {
 	r.rejoins(r.ask(first, "jq", "[$ENV, env]"), "[{},{}]")
 	r.holds(r.ask(first, "jq", ".doc.title").Result.AllText(), "jq: expected an object", ".doc is a string")
 	r.holds(r.ask(first, "jq", `"x" * 2000000000`).Result.AllText(), "limit")
+	r.holds(r.ask(first, "jq", `until(false; .)`).Result.AllText(), "time limit of 5s")
 	if second, third := r.call("docs__read", "{}"), r.call("docs__read", "{}"); second.Tokens()+third.Tokens() > first.Tokens() {
 		t.Errorf("repeats took %d and %d tokens, after %d", second.Tokens(), third.Tokens(), first.Tokens())
 	}
@@ -139,7 +139,7 @@ func TestOneSentenceIsFoundInALargeDocument(t *testing.T) {
 func TestAConversationHasOneBudgetAcrossProcesses(t *testing.T) {
 	t.Parallel()
 	text := numberedLines(1500, "Parcel %d left the warehouse.")
-	spec := mock.Spec{Tools: []mock.Tool{answering("read", protocol.TextResult(text))}}
+	spec := mock.Spec{Tools: []mock.Tool{reading(protocol.TextResult(text))}}
 	s := testkit.NewSandbox(t)
 	s.Config(`{"sessionBudget":9000}`, s.Mock("a", spec), s.Mock("b", spec))
 	serve := func(server string) pageReader {

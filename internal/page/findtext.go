@@ -72,7 +72,7 @@ func continues(match, rest string) bool {
 		if indentation(line) > indentation(match) {
 			return true
 		}
-		if ahead--; ahead == 0 || strings.Contains("[0123456789", line[:1]) { // a log's next entry
+		if ahead--; ahead == 0 || line[0] == '[' || line[0]-'0' < 10 { // a log's next entry
 			break
 		}
 	}

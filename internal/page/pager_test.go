@@ -4,11 +4,13 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync"
 	"testing"
 
 	"scrimp/internal/protocol"
 	"scrimp/internal/rawjson"
 	"scrimp/internal/store"
+	"scrimp/internal/testkit/paged"
 	"scrimp/internal/tokens"
 )
 
@@ -152,6 +154,21 @@ func TestItemsStayWholeAndHugeStringsPageAsText(t *testing.T) {
 	first := m.call(withStructured(value, value))
 	m.same(first.TextOf, ".[0].body")
 	m.same(m.rejoin(first), body)
+}
+
+func TestManyReadersPageOneResult(t *testing.T) {
+	m := newModel(t, `{"maxOutputTokens": 500}`)
+	first, pages := m.call(protocol.TextResult(issues(400))), make([][]paged.Reply, 4)
+	var readers sync.WaitGroup
+	for i := range pages {
+		readers.Go(func() { pages[i] = m.toEnd(first) })
+	}
+	readers.Wait()
+	for _, read := range pages {
+		if _, err := paged.Lost(issues(400), read); err != nil {
+			t.Fatal(err)
+		}
+	}
 }
 
 func TestBadCursorsSayWhatToDo(t *testing.T) {

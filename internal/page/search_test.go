@@ -45,6 +45,13 @@ func TestFindTakesTheTextAsItWasMeant(t *testing.T) {
 	m.has(find("exhausted Throttle"), "No matches")
 }
 
+func TestFindSaysWhenItStops(t *testing.T) {
+	m := newModel(t, `{}`)
+	cursor := m.call(protocol.TextResult(strings.Repeat("ab\n", maxMatches-1) + "b\nb\n")).Cursor
+	m.has(m.more(Request{Cursor: cursor, Find: "a"}).Page, "199,999 matches:")
+	m.has(m.more(Request{Cursor: cursor, Find: "b"}).Page, "The first 200,000 matches;")
+}
+
 func TestLines(t *testing.T) {
 	m := newModel(t, `{}`)
 	lines := strings.SplitAfter(prose(900), "\n")

@@ -3,9 +3,15 @@
 package store
 
 import (
+	"errors"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5"
 
 	"scrimp/internal/testkit/pgserver"
 )
@@ -13,6 +19,16 @@ import (
 func TestPostgresKeepsTheContract(t *testing.T) {
 	server := pgserver.New(t)
 	testContract(t, func(*testing.T) string { return server.Database() })
+
+	t.Run("stored formats still open", func(t *testing.T) {
+		samples, _ := filepath.Glob("testdata/postgres-format*.sql")
+		for _, sample := range samples {
+			opensSample(newWorld(t, server.Database()), sample)
+		}
+		if len(samples) < formatVersion {
+			t.Fatal("a format has no sample")
+		}
+	})
 
 	t.Run("a restart loses nothing", func(t *testing.T) {
 		w := newWorld(t, server.Database())
@@ -45,6 +61,23 @@ func TestPostgresKeepsTheContract(t *testing.T) {
 			}
 		}
 	})
+}
+
+func opensSample(w *world, path string) {
+	statements, err := os.ReadFile(path)
+	w.ok(err)
+	conn, err := pgx.Connect(w.Context(), w.cfg.Store)
+	w.ok(err)
+	_, err = conn.Exec(w.Context(), string(statements))
+	w.ok(errors.Join(err, conn.Close(w.Context())))
+
+	w.pass(time.Until(time.UnixMicro(1798000000000000)))
+	s := w.open()
+	body, bodyErr := w.load(s, "ann", "fo7kctix65chuaor")
+	document, documentErr := s.Get(w.Context(), "catalog", "docs")
+	calls, callsErr := s.Calls(w.Context())
+	w.ok(errors.Join(bodyErr, documentErr, callsErr))
+	w.equal([]any{string(body), string(document), calls["docs/read"], w.spent(s, Session{Caller: "ann", ID: "talk"})}, []any{`{"content":[]}`, "{}", 1, 1200})
 }
 
 func TestADatabaseThatHangsIsLeftAlone(t *testing.T) {
