@@ -12,9 +12,9 @@ import (
 // as one error.
 func errorLines(text string) []fact {
 	var starts []int
-	// Each search is for a piece that is rare in other lines, which is the quick way
-	// through megabytes. The lines that hold one are then looked at in full.
-	for _, piece := range []string{"ERR", "FAIL", "FATAL", "CRITICAL", "SEVERE", "Traceback", "Exception", "rror", "panic:", "fatal"} {
+	// Each search is for a piece of reportsError's marks that starts with a rare letter,
+	// which is the quick way through megabytes. The lines that hold one are then looked at in full.
+	for _, piece := range []string{"RR", "AIL", "ATAL", "CRIT", "VERE", "back (", "xception", "rror", "panic:", "fatal"} {
 		for at := 0; at < len(text); {
 			n := strings.Index(text[at:], piece)
 			if n < 0 {
