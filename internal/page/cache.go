@@ -9,10 +9,11 @@ import (
 )
 
 const (
-	// The results that were paged in the last cacheTime stay parsed, up to
-	// cacheSize bytes of them or the newest alone.
-	cacheTime = 30 * time.Second
-	cacheSize = 16 << 20
+	// The results that were paged last stay parsed until none has been for cacheTime:
+	// up to cacheCount of them and cacheSize bytes, or the newest alone.
+	cacheTime  = 30 * time.Second
+	cacheCount = 32
+	cacheSize  = 16 << 20
 )
 
 // loaded is a stored result, ready to page.
@@ -37,14 +38,16 @@ func (c *cache) get(id string) *loaded {
 		return nil
 	}
 	c.expiry.Reset(cacheTime)
-	return c.recent[i]
+	l := c.recent[i]
+	c.recent = append(slices.Delete(c.recent, i, i+1), l)
+	return l
 }
 
 func (c *cache) put(l *loaded) {
 	c.Lock()
 	defer c.Unlock()
 	first, size := len(c.recent), len(l.body)
-	for ; first > 0 && size+len(c.recent[first-1].body) <= cacheSize; first-- {
+	for least := max(first-cacheCount+1, 0); first > least && size+len(c.recent[first-1].body) <= cacheSize; first-- {
 		size += len(c.recent[first-1].body)
 	}
 	c.recent = append(slices.Delete(c.recent, 0, first), l)
