@@ -45,7 +45,7 @@ func glossaryKey(word string) string {
 }
 
 // translate returns the English for those words of a query that the glossary has.
-func translate(query string) []string {
+func translate(query string, list []queryWord) []string {
 	d := glossary()
 	var found []string
 	add := func(english string) {
@@ -53,8 +53,8 @@ func translate(query string) []string {
 			found = append(found, english)
 		}
 	}
-	for word := range words(query) {
-		add(d.lookUp(string(word)))
+	for _, w := range list {
+		add(d.lookUp(w.text))
 	}
 	if strings.ContainsFunc(query, unspaced) {
 		query = fold(query)

@@ -18,6 +18,7 @@ type keywords struct {
 	phrases  map[phrase][]int32  // the tools whose name or summary holds it
 	reads    []bool              // by tool: whether it looks things up
 	bySound  func() map[string][]*term
+	tallies  sync.Pool
 }
 
 // phrase is two terms with nothing but filler between.
@@ -52,6 +53,7 @@ func newKeywords(tools []*catalog.Tool) *keywords {
 		phrases:  map[phrase][]int32{},
 		reads:    make([]bool, len(tools)),
 	}
+	k.tallies.New = func() any { return new(make([]tally, len(tools))) }
 	k.bySound = sync.OnceValue(func() map[string][]*term { return k.sounds(tools) })
 	texts := make([][]occurrence, len(tools))
 	var text []occurrence

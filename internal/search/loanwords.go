@@ -58,14 +58,11 @@ func (k *keywords) sounds(tools []*catalog.Tool) map[string][]*term {
 
 // readLoanwords returns the readings of those words that sound like a name and
 // that neither the catalogs nor the glossary know. A name may be written as two words.
-func (k *keywords) readLoanwords(query string) (all [][]reading) {
-	if !strings.ContainsFunc(query, borrows) {
-		return nil
-	}
+func (k *keywords) readLoanwords(list []queryWord) (all [][]reading) {
 	var previous string
-	for bytes := range words(query) {
-		word := string(bytes)
-		if first, _ := utf8.DecodeRuneInString(word); !borrows(first) || k.find(bytes) != nil || glossary().lookUp(word) != "" {
+	for _, w := range list {
+		word := w.text
+		if first, _ := utf8.DecodeRuneInString(word); !borrows(first) || w.term != nil || glossary().lookUp(word) != "" {
 			previous = ""
 			continue
 		}

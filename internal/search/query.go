@@ -14,128 +14,147 @@ type reading struct {
 	weight float32
 }
 
+// queryWord is a word of a query, looked up once.
+type queryWord struct {
+	text, stem string
+	term       *term // nil when no tool holds it
+	filler     bool
+}
+
+func (k *keywords) lookUp(text string) []queryWord {
+	if text == "" {
+		return nil
+	}
+	list := make([]queryWord, 0, 8)
+	for word := range words(text) {
+		w := queryWord{text: string(word), term: k.byWord[string(word)], filler: lexicon().filler[string(word)]}
+		if w.term != nil {
+			w.stem = w.term.stem
+		} else {
+			w.stem = stem(w.text)
+			w.term = k.byStem[w.stem]
+		}
+		list = append(list, w)
+	}
+	return list
+}
+
+// tally is one tool's part of a search's working memory.
+type tally struct {
+	covered         float32 // the share of its name that the query holds
+	best, bestCover float32 // for the word at hand
+}
+
 // score returns each tool's score for a query, which is 0 where nothing matches.
 // Each word of the query counts once for a tool, by its best reading there.
 func (k *keywords) score(query string) []float32 {
-	buffer := make([]float32, 4*k.tools)
-	scores, covered := buffer[:k.tools], buffer[k.tools:2*k.tools]
-	best, bestCover := buffer[2*k.tools:3*k.tools], buffer[3*k.tools:]
 	request := parseRequest(query)
-	all := k.read(request.plain, 1)
-	all = append(all, k.read(request.values, valueWeight)...)
-	all = append(all, k.read(strings.Join(request.hints, " "), hintWeight)...)
-	all = append(all, k.read(strings.Join(translate(request.plain), " "), translationWeight)...)
-	all = append(all, k.readLoanwords(request.plain)...)
+	plain := k.lookUp(request.plain)
+	all := slices.Concat(
+		k.read(plain, 1),
+		k.read(k.lookUp(request.values), valueWeight),
+		k.read(k.lookUp(strings.Join(request.hints, " ")), hintWeight),
+		k.read(k.lookUp(strings.Join(translate(request.plain, plain), " ")), translationWeight),
+		k.readLoanwords(plain),
+	)
+	spare := k.tallies.Get().(*[]tally)
+	defer k.tallies.Put(spare)
+	scores, tallies := make([]float32, k.tools), *spare
+	clear(tallies)
 	for _, readings := range all {
 		for _, r := range readings {
+			share := min(r.weight/r.term.rarity, 1)
 			for _, p := range r.term.postings {
-				if s := r.weight * p.strength; s > best[p.tool] {
-					best[p.tool], bestCover[p.tool] = s, p.ofName*min(r.weight/r.term.rarity, 1)
+				if s, t := r.weight*p.strength, &tallies[p.tool]; s > t.best {
+					t.best, t.bestCover = s, p.ofName*share
 				}
 			}
 		}
 		for _, r := range readings {
 			for _, p := range r.term.postings {
-				scores[p.tool] += best[p.tool]
-				covered[p.tool] += bestCover[p.tool]
-				best[p.tool], bestCover[p.tool] = 0, 0
+				t := &tallies[p.tool]
+				scores[p.tool] += t.best
+				*t = tally{covered: t.covered + t.bestCover}
 			}
 		}
 	}
-	k.scorePhrases(request.plain, scores)
-	question := isQuestion(query)
-	for i := range scores {
-		scores[i] *= 1 + coverageWeight*min(covered[i], 1)
-		if question && k.reads[i] && scores[i] > 0 {
-			scores[i] += questionGain
+	k.scorePhrases(plain, scores)
+	question := isQuestion(query, plain)
+	for i, score := range scores {
+		if score > 0 {
+			if scores[i] *= 1 + coverageWeight*min(tallies[i].covered, 1); question && k.reads[i] {
+				scores[i] += questionGain
+			}
 		}
 	}
 	return scores
 }
 
 // scorePhrases rewards the tools in whose name or summary two words stand together as in the query.
-func (k *keywords) scorePhrases(query string, scores []float32) {
+func (k *keywords) scorePhrases(list []queryWord, scores []float32) {
 	var seen []phrase
 	var last *term
-	for word := range words(query) {
-		t := k.find(word)
-		if t != nil && t.filler {
+	for _, w := range list {
+		if w.filler {
 			continue
 		}
-		if p := (phrase{last, t}); k.phrases[p] != nil && !slices.Contains(seen, p) {
+		if p := (phrase{last, w.term}); k.phrases[p] != nil && !slices.Contains(seen, p) {
 			seen = append(seen, p)
 			for _, tool := range k.phrases[p] {
 				scores[tool] += phraseGain
 			}
 		}
-		last = t
+		last = w.term
 	}
 }
 
-// find returns the term of a word, or nil.
-func (k *keywords) find(word []byte) *term {
-	if t := k.byWord[string(word)]; t != nil {
-		return t
-	}
-	return k.byStem[stem(string(word))]
-}
-
-// read returns the readings of each distinct word of a query. A query of which
-// only filler is known has none, unless filler is all that it holds.
-func (k *keywords) read(query string, scale float32) [][]reading {
-	var list, stems []string
-	for word := range words(query) {
-		list = append(list, string(word))
-		if t := k.byWord[string(word)]; t != nil {
-			stems = append(stems, t.stem)
-		} else {
-			stems = append(stems, stem(string(word)))
-		}
-	}
-	lex := lexicon()
-	var all [][]reading
+// read returns the readings of each distinct word. Words of which only filler
+// is known have none, unless filler is all that they are.
+func (k *keywords) read(list []queryWord, scale float32) [][]reading {
+	relatives := lexicon().relatives
+	all := make([][]reading, 0, len(list))
+	readings := make([]reading, 0, 4*len(list))
 	var hasContent, knowsContent bool
-	for i, word := range list {
-		if slices.Contains(stems[:i], stems[i]) {
+	for i, w := range list {
+		if slices.ContainsFunc(list[:i], func(earlier queryWord) bool { return earlier.stem == w.stem }) {
 			continue
 		}
-		var readings []reading
-		own := k.byStem[stems[i]]
+		readings = readings[len(readings):]
 		add := func(t *term, weight float32) {
 			if t == nil {
 				return
 			}
 			rarity := t.rarity
-			if own != nil && weight < 1 { // a rare synonym must not outweigh the word itself
-				rarity = min(rarity, own.rarity)
+			if w.term != nil && weight < 1 { // a rare synonym must not outweigh the word itself
+				rarity = min(rarity, w.term.rarity)
 			}
 			readings = append(readings, reading{t, scale * weight * rarity})
 		}
-		filler := lex.filler[word]
-		if filler {
-			add(own, fillerWeight)
+		if w.filler {
+			add(w.term, fillerWeight)
 		} else {
-			add(own, 1)
+			add(w.term, 1)
 		}
-		for _, rel := range lex.relatives[stems[i]] {
+		for _, rel := range relatives[w.stem] {
 			add(k.byStem[rel.stem], rel.weight)
 		}
 		// Two words may be one in the catalog or the lexicon: "event hub", "look up".
-		for first := max(i-1, 0); first <= i && first+1 < len(list); first++ {
-			if !lex.filler[list[first]] {
-				add(k.byStem[list[first]+stems[first+1]], 1)
+		for at := max(i-1, 0); at <= i && at+1 < len(list); at++ {
+			first, second := list[at], list[at+1]
+			if !first.filler {
+				add(k.byStem[first.text+second.stem], 1)
 			}
-			for _, rel := range lex.relatives[stems[first]+" "+stems[first+1]] {
+			for _, rel := range relatives[first.stem+" "+second.stem] {
 				add(k.byStem[rel.stem], rel.weight)
 			}
 		}
-		if len(readings) == 0 && !filler {
-			for _, t := range k.near(word) {
+		if len(readings) == 0 && !w.filler {
+			for _, t := range k.near(w.text) {
 				add(t, nearWeight)
 			}
 		}
-		hasContent = hasContent || !filler
-		knowsContent = knowsContent || !filler && len(readings) > 0
+		hasContent = hasContent || !w.filler
+		knowsContent = knowsContent || !w.filler && len(readings) > 0
 		all = append(all, readings)
 	}
 	if hasContent && !knowsContent {

@@ -37,6 +37,8 @@ func words(text string) iter.Seq[[]byte] {
 			switch {
 			case stopped:
 				return
+			case 'a' <= r && r <= 'z' && prev < utf8.RuneSelf: // nearly all text
+				word = append(word, byte(r))
 			case unspaced(r):
 				if !unspaced(prev) {
 					flush()

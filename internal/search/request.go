@@ -37,16 +37,15 @@ func parseRequest(query string) request {
 }
 
 // isQuestion reports whether a query asks for facts, as "can you…?" does not.
-func isQuestion(query string) bool {
-	for word := range words(query) {
-		switch string(word) {
+func isQuestion(query string, list []queryWord) bool {
+	if len(list) > 0 {
+		switch list[0].text {
 		case "what", "which", "who", "whose", "when", "where", "why", "how", "any", "anything", "anyone",
 			"is", "are", "was", "were", "am", "does", "did", "has", "have":
 			return true
 		case "can", "could", "would", "will", "please":
 			return false
 		}
-		break
 	}
 	query = strings.TrimSpace(query)
 	return strings.HasSuffix(query, "?") || strings.HasSuffix(query, "؟") || strings.HasSuffix(query, "？")
@@ -58,7 +57,7 @@ const (
 )
 
 func hintOf(value string) string {
-	if len(value) < 3 {
+	if len(value) < 3 || !strings.ContainsAny(value, "#@./"+digits) {
 		return ""
 	}
 	all := func(s, set string) bool { return s != "" && strings.Trim(s, set) == "" }
