@@ -87,6 +87,12 @@ func TestQuerySets(t *testing.T) {
 	if diff := cmp.Diff(want, queries); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
+	if queries, err := parseQueries("f", []byte(good+"\r"+`{"query": "q", "relevant": "s/a"}`)); err != nil || queries[1].Relevant[0] != "s/a" {
+		t.Errorf("lines that end in CR, and a lone label: %v", err)
+	}
+	if _, err := parseQueries("f", []byte("[\n"+good+"\n]")); !strings.Contains(fmt.Sprint(err), "JSON array") {
+		t.Errorf("an array: %v", err)
+	}
 	for _, bad := range []string{`{"query": "q"`, `[]`, `{"relevant": ["s/a"]}`, `{"query": "q", "relevant": []}`, `{"query": "q", "relevant": [1]}`, strings.Repeat("[", 1e6)} {
 		if _, err := parseQueries("f", []byte(good+"\n\n"+bad)); !strings.Contains(fmt.Sprint(err), "f: line 3: ") {
 			t.Errorf("%.40s: got %v", bad, err)

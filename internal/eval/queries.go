@@ -35,6 +35,12 @@ func ReadQueries(path string) ([]Query, error) {
 
 func parseQueries(path string, text []byte) ([]Query, error) {
 	var queries []Query
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
+		return nil, fmt.Errorf("%s: line 1: it is a JSON array; write one object a line, as jq -c '.[]' does", path)
+	}
+	if !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	number := 0
 	for line := range bytes.Lines(text) {
 		number++
@@ -78,7 +84,9 @@ func parseQuery(line []byte) (Query, error) {
 	if strings.TrimSpace(q.Query) == "" {
 		return q, errors.New(`"query" must be a string with the words to search for`)
 	}
-	if rawjson.Unmarshal(fields.Get("relevant"), &q.Relevant) != nil || len(q.Relevant) == 0 {
+	if label := fields.Text("relevant"); label != "" {
+		q.Relevant = []string{label}
+	} else if rawjson.Unmarshal(fields.Get("relevant"), &q.Relevant) != nil || len(q.Relevant) == 0 {
 		return q, errors.New(`"relevant" must be a list of one or more tool ids, such as ["server/tool"]`)
 	}
 	return q, nil
