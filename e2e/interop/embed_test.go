@@ -65,7 +65,7 @@ func TestEmbeddingsAgreeWithSentenceTransformers(t *testing.T) {
 			for j, v := range vector {
 				cosine += v * want.Vector[j]
 			}
-			if least = min(least, cosine); cosine < 0.999 {
+			if least = min(least, cosine); cosine < 0.99 {
 				t.Errorf("%s: %q has cosine %.4f (%v)", name, text, cosine, err)
 			}
 		}

@@ -65,7 +65,7 @@ func (w *packWriter) addWeights(folder string) error {
 		}
 		if len(t.Shape) == 2 && !strings.HasPrefix(name, "embeddings.") {
 			matrix.Pack(values, t.Shape[1], t.Shape[0], 1, t.Shape[1])
-			w.add(name, cast[byte](matrix.Data), t.Shape...)
+			w.add(name, matrix.Data, t.Shape...)
 		} else {
 			w.add(name, cast[byte](values), t.Shape...)
 		}

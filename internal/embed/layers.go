@@ -135,5 +135,5 @@ func (l *loader) norm(part string) layerNorm {
 
 func (l *loader) linear(part string, in, out int) linear {
 	l.has(part+".weight", out, in)
-	return linear{matmul.Matrix{In: in, Out: out, Data: view[uint32](l.pack, part+".weight")}, l.bias(part, out)}
+	return linear{matmul.Matrix{In: in, Out: out, Data: view[byte](l.pack, part+".weight")}, l.bias(part, out)}
 }

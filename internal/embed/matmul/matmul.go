@@ -1,30 +1,34 @@
-// Package matmul multiplies float32 rows by bfloat16 matrices.
+// Package matmul multiplies float32 rows by matrices of 8-bit weights.
 //
 // It is the one hot loop of an embedding model. A query has few rows, so its
-// time goes as much to reading the weights as to arithmetic: bfloat16 halves
-// the reading, and becomes float32 with one shift or mask. Sums are float32.
+// time goes as much to reading the weights as to arithmetic: a byte for each
+// quarters the reading, and the memory. Inputs and sums stay float32.
 //
 // The kernel is AVX-512, AVX2 or NEON where the processor has it, and plain Go
 // elsewhere. Their results differ only by rounding.
 package matmul
 
-import "math"
+import (
+	"encoding/binary"
+	"math"
+)
 
 // One call of a kernel makes a tile of this many rows and columns.
 const (
 	TileRows = 6
 	TileCols = 32
-	half     = TileCols / 2
 )
 
 // Matrix maps In inputs, one at least, to Out outputs.
 //
-// Data is a panel for each TileCols outputs. A panel holds 16 words for each
-// input: word j has output j in its low half and output j+16 in its high half.
+// Data is a panel for each TileCols outputs: their scales, as little-endian
+// float32, and then a signed byte for each of them from each input in turn.
 type Matrix struct {
 	In, Out int
-	Data    []uint32
+	Data    []byte
 }
+
+const scaleBytes = 4 * TileCols
 
 // PadRows rounds a number of rows up to whole tiles.
 func PadRows(n int) int { return (n + TileRows - 1) / TileRows * TileRows }
@@ -32,23 +36,31 @@ func PadRows(n int) int { return (n + TileRows - 1) / TileRows * TileRows }
 // PadCols rounds a number of outputs up to whole tiles.
 func PadCols(n int) int { return (n + TileCols - 1) / TileCols * TileCols }
 
-// Words is the length of the Data of a matrix of that shape.
-func Words(in, out int) int { return in * PadCols(out) / 2 }
+func (m *Matrix) panelSize() int { return scaleBytes + m.In*TileCols }
+
+// panel returns the panel that holds an output.
+func (m *Matrix) panel(output int) []byte {
+	return m.Data[output/TileCols*m.panelSize():][:m.panelSize()]
+}
 
 // Reset makes m a matrix of zeros. It reuses m's memory.
 func (m *Matrix) Reset(in, out int) {
 	m.In, m.Out = in, out
-	m.Data = append(m.Data[:0], make([]uint32, Words(in, out))...)
+	m.Data = append(m.Data[:0], make([]byte, PadCols(out)/TileCols*m.panelSize())...)
 }
 
-// Set gives an output, whose weights are still zero, the weight src[i*stride]
-// from each input i, rounded to bfloat16.
+// Set gives an output the weight src[i*stride] from each input i, rounded to
+// the nearest 127th of the largest.
 func (m *Matrix) Set(output int, src []float32, stride int) {
-	column := m.Data[output/TileCols*m.In*half+output%half:]
-	shift := uint(output%TileCols/half*16) & 31
+	var largest uint32 // the bits of magnitudes are ordered as their values, and NaN is on top
 	for i := range m.In {
-		bits := math.Float32bits(src[i*stride])
-		column[i*half] |= (bits + 0x7FFF + bits>>16&1) >> 16 << shift
+		largest = max(largest, math.Float32bits(src[i*stride])&math.MaxInt32)
+	}
+	scale, panel := max(math.Float32frombits(largest), 1e-30)/127, m.panel(output)
+	binary.LittleEndian.PutUint32(panel[output%TileCols*4:], math.Float32bits(scale))
+	column, factor := panel[scaleBytes+output%TileCols:], 1/scale
+	for i := range m.In {
+		column[i*TileCols] = byte(int32(src[i*stride]*factor+128.5) - 128)
 	}
 }
 
@@ -76,7 +88,7 @@ func (m *Matrix) Mul(x []float32) []float32 {
 
 func (m *Matrix) mulAdd(tile tileFunc, dst []float32, dstStride int, x []float32, xStride, rows int) {
 	for col := 0; col < m.Out; col += TileCols {
-		panel := m.Data[col/2*m.In:][:half*m.In]
+		panel := m.panel(col)
 		for row := 0; row < rows; row += TileRows {
 			// Slicing to the full extent is the bounds check of the assembly.
 			tile(dst[row*dstStride+col:][:(TileRows-1)*dstStride+TileCols], dstStride,
@@ -85,8 +97,8 @@ func (m *Matrix) mulAdd(tile tileFunc, dst []float32, dstStride int, x []float32
 	}
 }
 
-// tileFunc adds TileRows rows of x times one panel, which is not empty, to dst.
-type tileFunc func(dst []float32, dstStride int, x []float32, xStride int, panel []uint32)
+// tileFunc adds TileRows rows of x times one panel, of one input at least, to dst.
+type tileFunc func(dst []float32, dstStride int, x []float32, xStride int, panel []byte)
 
 type kernel struct {
 	name string
@@ -97,14 +109,17 @@ type kernel struct {
 func Kernel() string { return kernels()[0].name }
 
 // tileGo is the reference that the other kernels are tested against.
-func tileGo(dst []float32, dstStride int, x []float32, xStride int, panel []uint32) {
+func tileGo(dst []float32, dstStride int, x []float32, xStride int, panel []byte) {
+	scales, weights := panel[:scaleBytes], panel[scaleBytes:]
 	for row := range TileRows {
-		sums := (*[TileCols]float32)(dst[row*dstStride:])
-		for i, v := range x[row*xStride:][:len(panel)/half] {
-			for j, pair := range (*[half]uint32)(panel[i*half:]) {
-				sums[j] += v * math.Float32frombits(pair<<16)
-				sums[j+half] += v * math.Float32frombits(pair&0xFFFF0000)
+		var sums [TileCols]float32
+		for i, v := range x[row*xStride:][:len(weights)/TileCols] {
+			for j, w := range (*[TileCols]byte)(weights[i*TileCols:]) {
+				sums[j] += v * float32(int8(w))
 			}
+		}
+		for j, sum := range sums {
+			dst[row*dstStride+j] += sum * math.Float32frombits(binary.LittleEndian.Uint32(scales[4*j:]))
 		}
 	}
 }

@@ -1,7 +1,6 @@
 package matmul
 
 import (
-	"math"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -10,7 +9,7 @@ import (
 func random(r *rand.Rand, n int) []float32 {
 	values := make([]float32, n)
 	for i := range values {
-		values[i] = float32(r.IntN(257)-128) / 64 // exact in bfloat16, and so are the sums in float32
+		values[i] = float32(r.IntN(255)-127) / 64 // exact in a byte, and so are the sums in float32
 	}
 	return values
 }
@@ -26,6 +25,12 @@ func TestKernels(t *testing.T) {
 				rows, in, out := 1+r.IntN(14), 1+r.IntN(70), 1+r.IntN(70)
 				xStride, dstStride := in+r.IntN(3), PadCols(out)+r.IntN(3)
 				weights, x := random(r, in*out), random(r, PadRows(rows)*xStride)
+				for o := range out { // each output has a scale of its own, a power of two
+					weights[o*in] = 127.0 / 64
+					for i := range in {
+						weights[o*in+i] /= float32(int(1) << (o % 3))
+					}
+				}
 				got := random(r, (PadRows(rows)+1)*dstStride)
 				want := slices.Clone(got)
 				for row := range PadRows(rows) {
@@ -45,11 +50,14 @@ func TestKernels(t *testing.T) {
 	}
 }
 
-func TestPackRoundsToNearestEven(t *testing.T) {
-	for bits, want := range map[uint32]uint32{0x3F807FFF: 0x3F80, 0x3F808000: 0x3F80, 0x3F808001: 0x3F81, 0xBF818000: 0xBF82} {
-		var m Matrix
-		if m.Pack([]float32{math.Float32frombits(bits)}, 1, 1, 1, 1); m.Data[0] != want {
-			t.Errorf("%#x became %#x, want %#x", bits, m.Data[0], want)
+func TestWeightsRoundToNearest(t *testing.T) {
+	var m Matrix
+	m.Pack([]float32{-254, 0.9, 1.1, -2.9, -3.1, 0, 0, 0, 0, 0}, 5, 2, 1, 5)
+	for i, want := range []float32{-254, 0, 2, -2, -4} {
+		x := make([]float32, 5)
+		x[i] = 1
+		if got := m.Mul(x); !slices.Equal(got, []float32{want, 0}) {
+			t.Errorf("input %d gives %v, want %v", i, got, want)
 		}
 	}
 }

@@ -18,7 +18,7 @@ var kernels = sync.OnceValue(func() (list []kernel) {
 })
 
 //go:noescape
-func tileAVX512(dst []float32, dstStride int, x []float32, xStride int, panel []uint32)
+func tileAVX512(dst []float32, dstStride int, x []float32, xStride int, panel []byte)
 
 //go:noescape
-func tileAVX2(dst []float32, dstStride int, x []float32, xStride int, panel []uint32)
+func tileAVX2(dst []float32, dstStride int, x []float32, xStride int, panel []byte)

@@ -6,4 +6,4 @@ import "sync"
 var kernels = sync.OnceValue(func() []kernel { return []kernel{{"NEON", tileNEON}, {"Go", tileGo}} })
 
 //go:noescape
-func tileNEON(dst []float32, dstStride int, x []float32, xStride int, panel []uint32)
+func tileNEON(dst []float32, dstStride int, x []float32, xStride int, panel []byte)

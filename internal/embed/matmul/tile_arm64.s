@@ -1,14 +1,26 @@
 #include "textflag.h"
 
-// tileNEON takes two passes, each over 8 of an input's 16 words. It keeps the
-// sums in V0 to V23, four for each row. For each input it widens the panel's
-// low halves into V24 and V25 and its high halves into V26 and V27, and adds
-// each row's value times those.
+// tileNEON takes two passes of 16 outputs. It keeps the sums in V0 to V23, four
+// for each row. For each input it widens the panel's weights into V24 to V27,
+// and adds each row's value times those. At the end those four hold the scales.
 //
 //	R0, R1     dst and its stride in bytes
 //	R2, R3     x and its stride in bytes; R10 to R15 walk its rows
-//	R4, R5     the panel and its number of inputs; R8 walks it and R9 counts down
-//	R6         the pass's offset in bytes, in the panel and in dst alike
+//	R4, R5     the panel and its size; R8 walks its weights, and R9 counts their bytes down
+//	R6         the pass's first output
+
+// Go's assembler lacks these. They take the numbers of registers.
+#define SXTL_B(from, to) WORD $(0x0F08A400 | from<<5 | to)
+#define SXTL2_B(from, to) WORD $(0x4F08A400 | from<<5 | to)
+#define SXTL_H(from, to) WORD $(0x0F10A400 | from<<5 | to)
+#define SXTL2_H(from, to) WORD $(0x4F10A400 | from<<5 | to)
+#define SCVTF(v) WORD $(0x4E21D800 | v<<5 | v)
+
+#define ZERO(a, b, c, d) \
+	VEOR a.B16, a.B16, a.B16 \
+	VEOR b.B16, b.B16, b.B16 \
+	VEOR c.B16, c.B16, c.B16 \
+	VEOR d.B16, d.B16, d.B16
 
 #define ROW(from, a, b, c, d) \
 	VLD1R.P 4(from), [V28.S4]    \
@@ -17,19 +29,17 @@
 	VFMLA   V26.S4, V28.S4, c.S4 \
 	VFMLA   V27.S4, V28.S4, d.S4
 
-#define LOAD(a, b, c, d) \
-	VLD1 (R7), [a.S4, b.S4]  \
-	ADD  $64, R7, R16        \
-	VLD1 (R16), [c.S4, d.S4] \
-	ADD  R1, R7
-
+// STORE adds the scaled sums to the row of dst at R7.
 #define STORE(a, b, c, d) \
-	VST1 [a.S4, b.S4], (R7)  \
-	ADD  $64, R7, R16        \
-	VST1 [c.S4, d.S4], (R16) \
-	ADD  R1, R7
+	VLD1  (R7), [V28.S4, V29.S4, V30.S4, V31.S4] \
+	VFMLA V24.S4, a.S4, V28.S4                   \
+	VFMLA V25.S4, b.S4, V29.S4                   \
+	VFMLA V26.S4, c.S4, V30.S4                   \
+	VFMLA V27.S4, d.S4, V31.S4                   \
+	VST1  [V28.S4, V29.S4, V30.S4, V31.S4], (R7) \
+	ADD   R1, R7
 
-// func tileNEON(dst []float32, dstStride int, x []float32, xStride int, panel []uint32)
+// func tileNEON(dst []float32, dstStride int, x []float32, xStride int, panel []byte)
 TEXT ·tileNEON(SB), NOSPLIT, $0-88
 	MOVD dst_base+0(FP), R0
 	MOVD dstStride+24(FP), R1
@@ -39,46 +49,50 @@ TEXT ·tileNEON(SB), NOSPLIT, $0-88
 	MOVD panel_len+72(FP), R5
 	LSL  $2, R1
 	LSL  $2, R3
-	LSR  $4, R5
-	MOVD $0xFFFF0000, R7
-	VDUP R7, V31.S4
 	MOVD $0, R6
 
 pass:
 	ADD  R6, R4, R8
-	MOVD R5, R9
+	ADD  $128, R8
+	SUB  $128, R5, R9
 	MOVD R2, R10
 	ADD  R3, R10, R11
 	ADD  R3, R11, R12
 	ADD  R3, R12, R13
 	ADD  R3, R13, R14
 	ADD  R3, R14, R15
-
-	ADD R6, R0, R7
-	LOAD(V0, V1, V2, V3)
-	LOAD(V4, V5, V6, V7)
-	LOAD(V8, V9, V10, V11)
-	LOAD(V12, V13, V14, V15)
-	LOAD(V16, V17, V18, V19)
-	LOAD(V20, V21, V22, V23)
+	ZERO(V0, V1, V2, V3)
+	ZERO(V4, V5, V6, V7)
+	ZERO(V8, V9, V10, V11)
+	ZERO(V12, V13, V14, V15)
+	ZERO(V16, V17, V18, V19)
+	ZERO(V20, V21, V22, V23)
 
 input:
-	VLD1 (R8), [V26.S4, V27.S4]
-	VSHL $16, V26.S4, V24.S4
-	VSHL $16, V27.S4, V25.S4
-	VAND V31.B16, V26.B16, V26.B16
-	VAND V31.B16, V27.B16, V27.B16
+	VLD1 (R8), [V27.B16]
+	SXTL_B(27, 25)
+	SXTL2_B(27, 27)
+	SXTL_H(25, 24)
+	SXTL2_H(25, 25)
+	SXTL_H(27, 26)
+	SXTL2_H(27, 27)
+	SCVTF(24)
+	SCVTF(25)
+	SCVTF(26)
+	SCVTF(27)
 	ROW(R10, V0, V1, V2, V3)
 	ROW(R11, V4, V5, V6, V7)
 	ROW(R12, V8, V9, V10, V11)
 	ROW(R13, V12, V13, V14, V15)
 	ROW(R14, V16, V17, V18, V19)
 	ROW(R15, V20, V21, V22, V23)
-	ADD  $64, R8
-	SUBS $1, R9
+	ADD  $32, R8
+	SUBS $32, R9
 	BNE  input
 
-	ADD R6, R0, R7
+	ADD  R6<<2, R4, R7
+	VLD1 (R7), [V24.S4, V25.S4, V26.S4, V27.S4]
+	ADD  R6<<2, R0, R7
 	STORE(V0, V1, V2, V3)
 	STORE(V4, V5, V6, V7)
 	STORE(V8, V9, V10, V11)
@@ -86,7 +100,7 @@ input:
 	STORE(V16, V17, V18, V19)
 	STORE(V20, V21, V22, V23)
 
-	ADD $32, R6
-	CMP $64, R6
+	ADD $16, R6
+	CMP $32, R6
 	BNE pass
 	RET
