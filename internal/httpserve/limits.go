@@ -2,7 +2,6 @@ package httpserve
 
 import (
 	"bytes"
-	"errors"
 	"io"
 	"maps"
 	"net/http"
@@ -67,21 +66,30 @@ func (l *limiters) reserve(caller string, now time.Time) (time.Duration, bool) {
 	return wait, true
 }
 
+// discardFor is how long the rest of a refused body is read.
+const discardFor = 5 * time.Second
+
 // limitBody refuses a body over the limit, so next may read any body whole.
 func limitBody(megabytes int, next http.Handler) http.Handler {
 	limit := int64(min(megabytes, 1<<20)) << 20
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		tooLarge := r.ContentLength > limit
+		sent, tooLarge := r.Body, r.ContentLength > limit
 		if r.ContentLength < 0 { // only reading tells the size of a chunked body
-			body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, limit))
-			if _, tooLarge = errors.AsType[*http.MaxBytesError](err); err != nil && !tooLarge {
+			body, err := io.ReadAll(io.LimitReader(sent, limit+1))
+			if tooLarge = int64(len(body)) > limit; err != nil {
 				refuse(w, http.StatusBadRequest, "the request's body broke off")
 				return
 			}
 			r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))
 		}
 		if tooLarge {
+			w.Header().Set("Connection", "close")
+			control := http.NewResponseController(w)
+			_ = control.EnableFullDuplex() // a test's recorder has none of these
 			refuse(w, http.StatusRequestEntityTooLarge, `the request is over %d MB: send less, or raise "maxBodyMB" under "http" in the gateway's config`, megabytes)
+			// Many clients send all of a body before they read, and would see only a broken pipe.
+			_, _ = control.Flush(), control.SetReadDeadline(time.Now().Add(discardFor))
+			_, _ = io.Copy(io.Discard, sent)
 			return
 		}
 		next.ServeHTTP(w, r)

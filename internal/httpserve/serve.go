@@ -108,6 +108,9 @@ func newHandler(ctx context.Context, opts Options, loopback bool) (http.Handler,
 	mux := http.NewServeMux()
 	mux.Handle(mcpPath, mcp)
 	mux.Handle(mcpPath+"/{$}", mcp)
+	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
+		refuse(w, http.StatusNotFound, "there is nothing here: MCP is at %s, by Streamable HTTP", mcpPath)
+	})
 	mux.Handle("GET /metrics", callers.require(metrics))
 	if opts.Config.OIDCIssuer != "" {
 		mux.HandleFunc(metadataPath, callers.serveMetadata)
@@ -130,7 +133,9 @@ func health(w http.ResponseWriter, _ *http.Request) {
 
 // refuse answers with a JSON-RPC error, which is the body that MCP clients show.
 func refuse(w http.ResponseWriter, status int, format string, args ...any) {
+	body := (&protocol.Message{Error: protocol.Errorf(protocol.CodeInvalidRequest, format, args...)}).Bytes()
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
 	w.WriteHeader(status)
-	_, _ = w.Write((&protocol.Message{Error: protocol.Errorf(protocol.CodeInvalidRequest, format, args...)}).Bytes())
+	_, _ = w.Write(body)
 }

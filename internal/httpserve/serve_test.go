@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -129,6 +130,22 @@ func TestBodyLimit(t *testing.T) {
 	}
 }
 
+func TestAClientThatSendsBeforeItReadsSeesTheRefusal(t *testing.T) {
+	server := httptest.NewServer(newFace(t, config.HTTP{}, true).handler)
+	defer server.Close()
+	conn, err := net.Dial("tcp", server.Listener.Addr().String())
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer conn.Close()
+	request, _ := http.NewRequest(http.MethodPost, server.URL+"/mcp", strings.NewReader(strings.Repeat("x", 16<<20)))
+	if err := request.Write(conn); err != nil {
+		t.Fatal(err)
+	}
+	reply, _ := io.ReadAll(conn)
+	wantText(t, string(reply), "413", "maxBodyMB")
+}
+
 func TestRateIsEachCallersOwn(t *testing.T) {
 	l, now := newLimiters(20), time.Now()
 	for i := range 22 { // twenty at once, and two that wait
@@ -150,7 +167,7 @@ func TestRateIsEachCallersOwn(t *testing.T) {
 func TestMetrics(t *testing.T) {
 	f := newFace(t, config.HTTP{}, true)
 	f.want(200, "POST /mcp", nil)
-	f.want(404, "GET /other", nil)
+	wantText(t, f.want(404, "GET /sse", nil).Body.String(), "MCP is at /mcp")
 	use := store.Use{Kind: store.KindCall, Server: "a\"b\n", Outcome: store.OutcomeOK, Produced: 900, Sent: 40, Duration: 20 * time.Millisecond}
 	f.metrics.Observe(use)
 	f.metrics.Observe(use)
