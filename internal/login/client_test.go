@@ -145,7 +145,7 @@ func TestHelperFaultsQuoteNoOutput(t *testing.T) {
 		`echo '{"CANARY": 1}'`:                 "JSON object of strings",
 		padded(maxHelperOutput + 1):            "more than 256 KB",
 	} {
-		err := newFixture(t, config.Server{URL: "http://127.0.0.1", HeadersHelper: helper}).gateway().wantFailure(want)
+		err := newFixture(t, config.Server{URL: "http://127.0.0.1", HeadersHelper: helper}).gateway().failure(want)
 		if strings.Contains(err.Error(), "CANARY") {
 			t.Errorf("the error quotes the helper: %v", err)
 		}

@@ -16,7 +16,7 @@ import (
 func TestARunningGatewayFollowsLoginAndLogout(t *testing.T) {
 	f, _ := protected(t, mockissuer.Behaviour{})
 	g := f.gateway()
-	if err := g.wantFailure("run `scrimp login docs`"); !errors.As(err, new(*NeededError)) {
+	if err := g.failure("run `scrimp login docs`"); !errors.As(err, new(*NeededError)) {
 		t.Errorf("got a %T", err)
 	}
 	f.mustLogin()

@@ -105,7 +105,13 @@ func (g gateway) wantReply(want string, headers ...string) {
 	}
 }
 
-func (g gateway) wantFailure(text string, headers ...string) error {
+func (g gateway) wantFailure(text string, headers ...string) {
+	g.Helper()
+	_ = g.failure(text, headers...)
+}
+
+// failure is wantFailure for a test that looks further into the error.
+func (g gateway) failure(text string, headers ...string) error {
 	g.Helper()
 	_, err := g.post(headers...)
 	wantError(g.T, err, text)

@@ -58,7 +58,7 @@ func TestAnIssuerThatIsDownLosesNoLogin(t *testing.T) {
 	f.age()
 	g.wantReply("hello")
 	issuer.Expire()
-	if err := g.wantFailure("503"); strings.Contains(err.Error(), "refresh-") || errors.As(err, new(*NeededError)) {
+	if err := g.failure("503"); strings.Contains(err.Error(), "refresh-") || errors.As(err, new(*NeededError)) {
 		t.Errorf("got %v", err)
 	}
 	issuer.Set(mockissuer.Behaviour{})
