@@ -51,9 +51,7 @@ func twins(profiles []*profile) []twin {
 	var found []twin
 	index := map[string][]*profile{}
 	for _, p := range profiles {
-		shared := slices.DeleteFunc(slices.Clone(p.description), func(word string) bool { return frequency[word] < 2 })
-		slices.SortStableFunc(shared, func(a, b string) int { return frequency[a] - frequency[b] })
-		keys := append([]string{"name " + strings.Join(p.name, " ")}, shared[:min(len(shared), rarestWords)]...)
+		keys := append(rarest(p.description, frequency), "name "+strings.Join(p.name, " "))
 		if original := p.firstAlike(index, keys); original != nil {
 			found = append(found, twin{p, original})
 			continue
@@ -65,6 +63,19 @@ func twins(profiles []*profile) []twin {
 		}
 	}
 	return found
+}
+
+// rarest returns the few words that the fewest other tools use, but some.
+func rarest(words []string, frequency map[string]int) []string {
+	var found []string
+	var counts []int
+	for _, word := range words {
+		n := frequency[word]
+		if at, _ := slices.BinarySearch(counts, n+1); n > 1 && at < rarestWords {
+			found, counts = slices.Insert(found, at, word), slices.Insert(counts, at, n)
+		}
+	}
+	return found[:min(len(found), rarestWords)]
 }
 
 // rivals finds servers for one product that different authors wrote, so that no

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"scrimp/internal/catalog"
 	"scrimp/internal/config"
@@ -56,14 +57,18 @@ func (r *Report) fetch(ctx context.Context, o Options) {
 	if o.Refresh {
 		get = pool.FetchAll
 	}
+	var work sync.WaitGroup
+	defer work.Wait()
 	get(ctx, func(listing upstream.Listing) {
-		for _, s := range byLaunch[launchOf(listing.Server.Config)] {
-			if listing.Err != nil {
-				s.setError(listing.Err)
-			} else {
-				s.setCatalog(listing.Catalog)
+		work.Go(func() {
+			for _, s := range byLaunch[launchOf(listing.Server.Config)] {
+				if listing.Err != nil {
+					s.setError(listing.Err)
+				} else {
+					s.setCatalog(listing.Catalog, o.Config, o.Dirs.Cache)
+				}
 			}
-		}
+		})
 		if i := slices.Index(waiting, listing.Server.Name()); i >= 0 {
 			waiting = slices.Delete(waiting, i, i+1)
 			tell()
@@ -78,8 +83,9 @@ func (s *Server) setError(err error) {
 	}
 }
 
-func (s *Server) setCatalog(listed *catalog.Catalog) {
+func (s *Server) setCatalog(listed *catalog.Catalog, settings *config.Config, cache string) {
 	policy := config.Config{Deny: s.deny, Servers: []*config.Server{s.config}}
 	allowed := dispatch.Allowed(&policy, listed)
 	s.Status, s.catalog, s.Denied = Measured, allowed, len(listed.Tools)-len(allowed.Tools)
+	s.slim(settings, cache)
 }

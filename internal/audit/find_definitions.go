@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 
+	"scrimp/internal/catalog"
 	"scrimp/internal/config"
 	"scrimp/internal/safetext"
 	"scrimp/internal/slim"
@@ -28,14 +28,10 @@ type shrinkage struct {
 }
 
 func (c *Client) findSlim() {
-	servers := c.measured()
-	trims, merges := make([][]shrinkage, len(servers)), make([][]shrinkage, len(servers))
-	var work sync.WaitGroup
-	for i, s := range servers {
-		work.Go(func() { trims[i], merges[i] = c.trims(s), c.merges(s) })
+	var trims, merges []shrinkage
+	for _, s := range c.measured() {
+		trims, merges = append(trims, c.trims(s)...), append(merges, c.merges(s)...)
 	}
-	work.Wait()
-
 	if f, all := sum(KindBloat, trims); all.saves > 0 {
 		f.Summary = fmt.Sprintf("Descriptions on %s could be %s shorter. The wordiest: %s.",
 			safetext.Count(len(f.Servers), "server"), safetext.Count(all.tokens, "token"), few(f.Tools[:min(len(f.Tools), 3)], 3))
@@ -48,7 +44,7 @@ func (c *Client) findSlim() {
 	}
 	if f, all := sum(KindCRUD, merges); all.saves > 0 {
 		f.Summary = fmt.Sprintf("%d tools come in families (create, get, update and the like) and could merge into %d, with %s less. The heaviest family: %s.",
-			len(f.Tools), len(slices.Concat(merges...)), safetext.Count(all.tokens, "token"), few(all.tools, 2))
+			len(f.Tools), len(merges), safetext.Count(all.tokens, "token"), few(all.tools, 2))
 		f.Fix = capital(c.setting(`"merge": "safe"`, f.Servers...)) + "." + preview
 		c.report(all.saves, f)
 	}
@@ -58,10 +54,10 @@ const preview = " `scrimp slim` shows the change."
 
 // sum makes one finding of all servers' shrinkages, with the tools and the servers
 // that shrink most first. The total that it also returns has the largest one's tools.
-func sum(kind Kind, byServer [][]shrinkage) (Finding, shrinkage) {
+func sum(kind Kind, all []shrinkage) (Finding, shrinkage) {
 	f, total := Finding{Kind: kind}, shrinkage{}
 	shrinks := map[string]int{}
-	for i, one := range slices.SortedStableFunc(slices.Values(slices.Concat(byServer...)), func(a, b shrinkage) int { return b.tokens - a.tokens }) {
+	for i, one := range slices.SortedStableFunc(slices.Values(all), func(a, b shrinkage) int { return b.tokens - a.tokens }) {
 		if shrinks[one.server] == 0 {
 			f.Servers = append(f.Servers, one.server)
 		}
@@ -74,27 +70,32 @@ func sum(kind Kind, byServer [][]shrinkage) (Finding, shrinkage) {
 	return f, total
 }
 
-// slimmed returns what scrimp would list for a server's tools with those two
-// settings. It goes by way of the surface, whose cache makes a second audit quick.
-func (c *Client) slimmed(s *Server, trim bool, merge config.MergeMode) []surface.Listed {
-	server, entry := *s, *s.config
-	server.config, entry.Trim, entry.Merge, entry.Descriptions = &entry, trim, merge, nil
-	shown := c.surface([]*Server{&server}, s.Name)
-	var tools []surface.Listed
-	for _, t := range shown.Server(s.Name).Listed {
-		listed, _ := shown.Lookup(t.Name)
-		tools = append(tools, listed)
+// slim works out what scrimp would list for a server's tools if it trimmed them,
+// and if it merged them. That is most of an audit's own work, so it starts as
+// each catalog arrives, and goes by way of the surface, which caches it.
+func (s *Server) slim(settings *config.Config, cache string) {
+	listing := func(trim bool, merge config.MergeMode) (tools []surface.Listed) {
+		cfg, entry := *cmp.Or(s.front, settings), *s.config
+		cfg.Servers, entry.Trim, entry.Merge, entry.Descriptions = []*config.Server{&entry}, trim, merge, nil
+		shown := surface.New(&cfg, []*catalog.Catalog{s.catalog}, surface.Options{Only: s.Name, Cache: cache})
+		for _, t := range shown.Server(s.Name).Listed {
+			listed, _ := shown.Lookup(t.Name)
+			tools = append(tools, listed)
+		}
+		return tools
 	}
-	return tools
+	if !s.config.Trim {
+		s.trimmed = listing(true, "")
+	}
+	if cmp.Or(s.config.Merge, config.MergeOff) == config.MergeOff {
+		s.merged = listing(false, config.MergeSafe)
+	}
 }
 
 func (c *Client) trims(s *Server) []shrinkage {
-	if s.config.Trim {
-		return nil
-	}
 	var all []shrinkage
 	total := 0
-	for _, short := range c.slimmed(s, true, "") {
+	for _, short := range s.trimmed {
 		t := s.catalog.Tool(short.Tool.Name)
 		if less := c.counter.convert(o200k(t)-o200k(short.Tool), 0); less > 0 && s.placements[t] != hidden {
 			all, total = append(all, shrinkage{s.Name, []string{t.ID()}, less, float64(less) * c.loaded(s, t)}), total+less
@@ -107,11 +108,8 @@ func (c *Client) trims(s *Server) []shrinkage {
 }
 
 func (c *Client) merges(s *Server) []shrinkage {
-	if cmp.Or(s.config.Merge, config.MergeOff) != config.MergeOff {
-		return nil
-	}
 	var all []shrinkage
-	for _, shown := range c.slimmed(s, false, config.MergeSafe) {
+	for _, shown := range s.merged {
 		if !shown.Merged {
 			continue
 		}

@@ -84,7 +84,7 @@ func (s scene) audit(t *testing.T) *Report {
 	r.Clients = []*Client{r.ofSetup(client.Read(m), config.Default())}
 	for _, row := range r.rows() {
 		if i := slices.IndexFunc(s.catalogs, func(c *catalog.Catalog) bool { return c.Server == row.Name }); i >= 0 {
-			row.setCatalog(s.catalogs[i])
+			row.setCatalog(s.catalogs[i], config.Default(), "")
 		}
 	}
 	if err := r.counter.measure(t.Context(), r); err != nil {

@@ -17,6 +17,7 @@ import (
 	"scrimp/internal/clients"
 	"scrimp/internal/config"
 	"scrimp/internal/safetext"
+	"scrimp/internal/surface"
 	"scrimp/internal/usage"
 	"scrimp/internal/wrap"
 )
@@ -173,6 +174,8 @@ type Server struct {
 	deny       []string
 	catalog    *catalog.Catalog // less the denied tools
 	placements map[*catalog.Tool]placement
+	// trimmed and merged are its tools under those settings, unless it has them already.
+	trimmed, merged []surface.Listed
 }
 
 // Tool is one tool's definition.

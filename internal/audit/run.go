@@ -84,11 +84,13 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 func Of(title string, cfg *config.Config, catalogs []*catalog.Catalog) *Report {
 	r := newReport(cfg, nil)
 	c := r.newClient("config", title, cfg)
+	var work sync.WaitGroup
 	for _, listed := range catalogs {
 		s := c.add(cmp.Or(cfg.Server(listed.Server), &config.Server{Name: listed.Server}), cfg.Deny)
 		s.front = cfg
-		s.setCatalog(listed)
+		work.Go(func() { s.setCatalog(listed, cfg, "") })
 	}
+	work.Wait()
 	r.Clients = []*Client{c}
 	r.weigh(&usage.History{})
 	return r
