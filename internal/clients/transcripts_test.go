@@ -1,7 +1,6 @@
 package clients
 
 import (
-	"bufio"
 	"fmt"
 	"slices"
 	"strings"
@@ -73,6 +72,15 @@ func TestTranscriptSizesLargeResults(t *testing.T) {
 	}
 }
 
+func TestACopyOfAResultDoesNotStandForIt(t *testing.T) {
+	result := resultLine("1", strings.Repeat("one two three ", 3000))
+	large := newWorld(t).transcripts(map[string]string{"s.jsonl": callLine("1", "mcp__db__query") + `{"type":"progress","tool_use_id":"1"}` + "\n" +
+		strings.ReplaceAll(result, `":`, `": `) + result})[0].Large
+	if len(large) != 1 {
+		t.Errorf("got %+v", large)
+	}
+}
+
 func TestTranscriptLineLimit(t *testing.T) {
 	padded := func(id string, size int) string {
 		line := callLine(id, "mcp__db__"+id)
@@ -88,9 +96,9 @@ func FuzzTranscriptLine(f *testing.F) {
 	f.Add(resultLine("1", "Output too large (1.5MB) \\\u00e9"+strings.Repeat("x\n", 40)))
 	f.Add(offerLine("mcp__a__b"))
 	f.Fuzz(func(t *testing.T, line string) {
-		r := &transcriptReader{Transcript: &Transcript{}, lines: bufio.NewReader(nil), large: 10, pending: map[string]int{}}
-		r.readLine(rawjson.AsObject([]byte(callLine("1", "mcp__a__b"))))
-		r.readLine(rawjson.AsObject([]byte(line)))
+		r := &transcriptReader{Transcript: &Transcript{}, large: 10, pending: map[string]int{}}
+		r.readLine([]byte(callLine("1", "mcp__a__b")))
+		r.readLine([]byte(line))
 		for _, result := range r.Large {
 			if result.Sent < 0 || result.Produced < result.Sent {
 				t.Errorf("got %+v", result)
