@@ -84,7 +84,7 @@ func TestAuditFindsClientsAndAsksEachServerOnce(t *testing.T) {
 	s.Write("~/.claude.json", auditBlock(big))
 	s.Write("~/.cursor/mcp.json", auditBlock(small, big))
 
-	auditSays(t, s.Scrimp("audit"), 0, "Claude Code: 80 tools", "Defers by itself yes", "Cursor: 81 tools", "10% threshold passed", "All clients", "2 of 2 servers answered")
+	auditSays(t, s.Scrimp("audit"), 0, "Claude Code: 80 tools", "it pays about", "Defers by itself yes", "Cursor: 81 tools", "10% threshold passed", "All clients", "2 of 2 servers answered")
 	r := auditJSON(t, s)
 	if len(r.Servers) != 2 || r.Total.Tools != 81 || r.Total.Tokens != r.Servers[0].Tokens+r.Servers[1].Tokens || r.Total.Partial ||
 		r.Servers[0].Instructions != tokens.Count("Ask big first.") ||

@@ -28,7 +28,7 @@ func measureTranscripts(r *rig.Rig, table *rig.Table, megabytes int, server rawj
 	usual := []int{200, 1500, 300, 6000, 800, 40_000, 100, 2500}
 	for _, s := range []shape{
 		{"sessions of 2 MB", 2e6, usual},
-		{"sessions of 20 KB", 20e3, usual[:5]},
+		{"sessions of 10 KB", 10e3, usual[:3]},
 		{"one session of small results", megabytes * 1e6, usual[:1]},
 		{"lines of 15 MB and 60 MB", 200e6, []int{7.5e6, 30e6}},
 	} {
@@ -47,7 +47,7 @@ func (s shape) audit(r *rig.Rig, server rawjson.Object, size int) (peak, speed f
 	rig.Output(u.Scrimp("audit")) // so that the server's start is not timed
 	written, calls := 0, 0
 	for session := 0; written < size; session++ {
-		path := u.Write(filepath.Join(".claude", "projects", fmt.Sprint("-project-", session%20), fmt.Sprint(session, ".jsonl")), nil)
+		path := u.Write(filepath.Join(".claude", "projects", "-project", fmt.Sprint(session, ".jsonl")), nil)
 		written += s.writeSession(path, server[0].Name, min(s.sessionBytes, size-written), &calls)
 	}
 	cmd := u.Scrimp("audit", "--json")

@@ -35,9 +35,9 @@ func (r *Report) facts(c *Client) []fact {
 	switch {
 	case c.client == nil:
 	case c.Defers:
-		facts = append(facts, fact{"Defers by itself", "yes: " + c.Deferral})
+		facts = append(facts, fact{"Defers by itself", "yes (" + c.Deferral + ")"})
 	default:
-		facts = append(facts, fact{"Defers by itself", "no: " + c.Deferral})
+		facts = append(facts, fact{"Defers by itself", "no (" + c.Deferral + ")"})
 	}
 	if fronted := c.fronted(); fronted != "" && c.client != nil {
 		facts = append(facts, fact{"scrimp is installed", fronted})
@@ -85,7 +85,7 @@ func (c *Client) prices() []price {
 	prices := []price{alone}
 	if c.fronted() != "" {
 		alone.label, alone.tokens = "Without scrimp", c.WithoutScrimp
-		prices = []price{alone, {"Now, with scrimp", c.Pays, change(c.WithoutScrimp, c.Pays), true}}
+		prices = []price{alone, {"Now, with scrimp", c.Pays, change(c.WithoutScrimp, c.Pays, c.Pays == c.WithSearch), true}}
 	} else if c.client == nil {
 		prices[0].label = "Nothing deferred"
 	}
@@ -93,11 +93,7 @@ func (c *Client) prices() []price {
 		prices = slices.Insert(prices, 1, price{label: "Deferred by the client", tokens: c.IfDeferred, note: "an estimate, for one such as Claude Code"})
 	}
 	offer := func(label string, tokens int, searches bool) {
-		note := change(c.Pays, tokens) + "; large results are capped"
-		if searches {
-			note = change(c.Pays, tokens) + ", before any search"
-		}
-		prices = append(prices, price{label, tokens, note, true})
+		prices = append(prices, price{label, tokens, change(c.Pays, tokens, searches), true})
 	}
 	if !c.Installed && c.Style == wrap.InPlace {
 		offer("With scrimp in place", c.WithScrimp, false)
@@ -111,11 +107,16 @@ func (c *Client) prices() []price {
 	return prices
 }
 
-func change(before, after int) string {
+// change says what scrimp does to a price. With searches, some tools must first be found.
+func change(before, after int, searches bool) string {
 	if after >= before {
-		return safetext.Number(after-before) + " more"
+		return safetext.Number(after-before) + " more, for its own tools; the gain is in capping large results"
 	}
-	return percent(float64(before-after)/float64(before)) + " less"
+	less := percent(float64(before-after)/float64(before)) + " less"
+	if searches {
+		return less + ", before any search"
+	}
+	return less + ", and large results are capped"
 }
 
 func partial(t Total) string {

@@ -35,6 +35,7 @@ func (c *Client) findSlim() {
 	if f, all := sum(KindBloat, trims); all.saves > 0 {
 		f.Summary = fmt.Sprintf("Descriptions on %s could be %s shorter. The wordiest: %s.",
 			safetext.Count(len(f.Servers), "server"), safetext.Count(all.tokens, "token"), few(f.Tools[:min(len(f.Tools), 3)], 3))
+		f.Summary += all.caveat()
 		f.Fix = capital(c.setting(`"trim": true`, f.Servers...)) + "."
 		if c.Style == wrap.InPlace && !c.Installed {
 			f.Fix = "`scrimp install --client " + c.Name + "` trims them."
@@ -45,9 +46,18 @@ func (c *Client) findSlim() {
 	if f, all := sum(KindCRUD, merges); all.saves > 0 {
 		f.Summary = fmt.Sprintf("%d tools come in families (create, get, update and the like) and could merge into %d, with %s less. The heaviest family: %s.",
 			len(f.Tools), len(merges), safetext.Count(all.tokens, "token"), few(all.tools, 2))
+		f.Summary += all.caveat()
 		f.Fix = capital(c.setting(`"merge": "safe"`, f.Servers...)) + "." + preview
 		c.report(all.saves, f)
 	}
+}
+
+// caveat explains a saving that is far below what the definitions lose.
+func (s shrinkage) caveat() string {
+	if 2*s.saves < float64(s.tokens) {
+		return " Most are deferred, so a session saves less."
+	}
+	return ""
 }
 
 const preview = " `scrimp slim` shows the change."
@@ -83,6 +93,9 @@ func (s *Server) slim(settings *config.Config, cache string) {
 			tools = append(tools, listed)
 		}
 		return tools
+	}
+	if !s.movable() {
+		return
 	}
 	if !s.config.Trim {
 		s.trimmed = listing(true, "")

@@ -21,43 +21,43 @@ const (
 // maxNamed is how many unused servers a summary names.
 const maxNamed = 12
 
-// capOf returns the cap that scrimp puts on a server's results, or would.
-func (c *Client) capOf(s *Server) int {
+// capOf returns the cap that scrimp puts on a server's results, or would, and whether it is on.
+func (c *Client) capOf(s *Server) (limit int, on bool) {
 	cfg := *cmp.Or(s.front, c.settings)
 	cfg.Servers = []*config.Server{s.config}
-	return cmp.Or(cfg.Cap(s.Name), config.DefaultCap)
+	limit = cfg.Cap(s.Name)
+	return cmp.Or(limit, config.DefaultCap), limit > 0
 }
 
 func (c *Client) findLargeResults(s *Server) {
-	limit := c.capOf(s)
-	f := Finding{Kind: KindLargeResults, Servers: []string{s.Name}}
-	count, largest, over := 0, 0, 0
-	for _, result := range s.Use.Large {
-		// One that scrimp has capped already leaves nothing to do.
-		if result.Produced <= limit || s.Via != "" && result.Sent <= limit {
-			continue
-		}
-		count, largest, over = count+1, max(largest, result.Produced), over+max(result.Sent-limit, 0)
-		if id := s.Name + "/" + result.Tool; !slices.Contains(f.Tools, id) {
-			f.Tools = append(f.Tools, id)
-		}
-	}
-	if count == 0 {
+	large, over := s.Use.Large, s.Use.Large.Over
+	if large.Count == 0 {
 		return
 	}
-	slices.Sort(f.Tools)
-	f.Summary = fmt.Sprintf("%s of %s passed %s tokens in %s; the largest had about %s.", safetext.Count(count, "result"), few(f.Tools, 3),
-		safetext.Number(limit), safetext.Count(s.Use.Sessions, "session"), safetext.Number(largest))
-	if over == 0 {
-		f.Summary += " The client showed the model only a preview."
+	limit, capped := c.capOf(s)
+	f := Finding{Kind: KindLargeResults, Servers: []string{s.Name}}
+	for _, tool := range large.Tools {
+		f.Tools = append(f.Tools, s.Name+"/"+tool)
 	}
+	f.Summary = fmt.Sprintf("%s of %s passed %s tokens in %s; the largest had about %s.", safetext.Count(large.Count, "result"), few(f.Tools, 3),
+		safetext.Number(limit), safetext.Count(s.Use.Sessions, "session"), safetext.Number(large.Largest))
+	const caps = " caps each result, and keeps the rest to page or filter."
 	switch {
-	case s.Via != "":
-		f.Fix = "scrimp fronts it now, and caps its results unless `\"maxOutputTokens\"` is 0."
+	case !s.movable():
+		f.Fix, over = "Have the model ask for less. scrimp cannot cap them, since the entry must stay as it is.", 0
+	case !capped:
+		f.Fix = "Turn the cap back on: `\"maxOutputTokens\"` is 0."
+	case s.Via != "" && (c.client != nil || over == 0):
+		f.Fix, over = "scrimp caps these now. To spare the pages too, have the model ask for less, or filter with get_more.", 0
 	case c.client == nil:
-		f.Fix = "`scrimp serve` caps each result, and keeps the rest to page or filter."
+		f.Fix = "`scrimp serve`" + caps
 	default:
-		f.Fix = "`scrimp install --client " + c.Name + "` caps each result, and keeps the rest to page or filter."
+		f.Fix = "`scrimp install --client " + c.Name + "`" + caps
+	}
+	if over > 0 {
+		f.Fix += " Each page that the model then reads comes off the saving."
+	} else if s.Via == "" && s.movable() {
+		f.Summary += " The model got only the start."
 	}
 	c.report(s.Use.PerSession(over), f)
 }
@@ -108,10 +108,15 @@ func (c *Client) findRareUse(s *Server) {
 	}
 	f := Finding{Kind: KindShell, Servers: []string{s.Name}, Summary: s.Name + " belongs in the shell: it was " + s.evidence() + "."}
 	saves, tier := c.cost(s), c.setting(`"load": "cli"`, s.Name)+"."
-	if name := program(s); name != "" {
-		f.Fix = "Disable it, and let the model run `" + name + "`. Or " + tier
-	} else {
+	switch name := program(s); {
+	case name != "":
+		if f.Fix = "Disable it, and let the model run `" + name + "`."; s.movable() {
+			f.Fix += " Or " + tier
+		}
+	case s.movable():
 		f.Fix, saves = capital(tier), saves-c.toolsCostAs(s, hidden)
+	default:
+		return
 	}
 	c.report(saves, f)
 }
@@ -123,6 +128,9 @@ func (c *Client) hasShell(s *Server) bool {
 
 // evidence says how much a server was used.
 func (s *Server) evidence() string {
+	if s.Use.Sessions+s.Use.ShellCalls == 0 {
+		return "in no session on record"
+	}
 	text := "called " + safetext.Count(s.Use.Calls, "time")
 	if s.Use.Calls == 0 {
 		text = "never used"
@@ -142,13 +150,14 @@ func (s *Server) hotTools() []*catalog.Tool {
 
 func (c *Client) findHotTools(s *Server) {
 	for _, t := range s.hotTools() {
-		if s.eager(t) || s.pinned(t) || s.alwaysLoad() || c.Defers && !c.heedsMarks() {
+		if !s.movable() || s.eager(t) || s.pinned(t) || s.alwaysLoad() || c.Defers && !c.heedsMarks() {
 			continue
 		}
+		pin := fmt.Sprintf(`"eagerTools": [%q]`, t.Name)
 		f := Finding{Kind: KindEager, Servers: []string{s.Name}, Tools: []string{t.ID()},
 			Summary: fmt.Sprintf("%s is called %.1f times a session. Where it is deferred, each session must look it up first.", t.ID(), s.Use.PerSession(s.Use.Tool(t.Name).Calls)),
-			Fix:     "Make it eager: " + c.setting(fmt.Sprintf(`"eagerTools": [%q]`, t.Name), s.Name) + "."}
-		if c.Name == "claude-code" && s.front == nil {
+			Fix:     "Make it eager: " + c.setting(pin, s.Name) + "."}
+		if c.Defers && s.front == nil { // which spares a move to the gateway
 			f.Fix += " Or load the whole server, with `\"alwaysLoad\": true` in its entry."
 		}
 		c.report(c.toolCost(s, t, s.placements[t])-c.toolCost(s, t, listed), f)

@@ -102,7 +102,7 @@ func (c *Client) findDeferral() {
 	case c.client == nil:
 		f.Fix = "Put them behind a search: have your client run `" + serveCommand(c.settings.Path) + "`."
 	default:
-		f.Fix = "Put them behind a search: `scrimp install --client " + c.Name + " --style gateway`."
+		f.Fix = "Put them behind a search: " + c.toGateway() + "."
 	}
 	if saves := c.gain(c.copies(change), deferral); saves > 0 {
 		c.report(saves, f)
@@ -137,7 +137,16 @@ func (c *Client) setting(setting string, servers ...string) string {
 	if first.front != nil {
 		return setting + " in " + cmp.Or(first.front.Path, "scrimp's config")
 	}
-	return "run `scrimp install --client " + c.Name + " --style gateway`, and " + setting + " in the config that it writes"
+	return c.toGateway() + ", and " + setting + " in the config that it writes"
+}
+
+// toGateway says how to move the client's servers behind a gateway.
+func (c *Client) toGateway() string {
+	install := "`scrimp install --client " + c.Name + " --style gateway`"
+	if slices.ContainsFunc(c.Servers, func(s *Server) bool { return s.Via == wrap.InPlace }) {
+		return "run `scrimp uninstall --client " + c.Name + "`, then " + install
+	}
+	return "run " + install
 }
 
 // few lists the first names, and counts the rest.

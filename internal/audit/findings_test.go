@@ -94,8 +94,24 @@ func TestFindingsFromUse(t *testing.T) {
 		t.Errorf("got %+v", f)
 	}
 
+	installed := s
+	installed.files = map[string]string{".claude.json": `{"mcpServers":{"db":{"command":"scrimp","args":["serve","--only","db","--for","claude-code","--","x"]}}}`}
+	if f := theOne(t, installed.audit(t), KindLargeResults); f.Saves != 0 {
+		t.Errorf("scrimp caps these already, but got %+v", f)
+	}
+
 	s.client = "gemini-cli" // of which Claude Code's transcripts say nothing
 	wantNone(t, s.audit(t), KindUnused, KindShell, KindEager, KindLargeResults)
+}
+
+func TestNoFixNeedsAnEntryThatCannotMove(t *testing.T) {
+	s := scene{entry: `,"oauth":{"clientId":"theirs"}`, catalogs: list(heavy("wiki", 8)), sessions: sessions(4, calls("wiki/t0", 1))}
+	wantNone(t, s.audit(t), KindShell, KindCRUD, KindBloat)
+	s.sessions = sessions(4, calls("wiki/t0", 9))
+	r := s.audit(t)
+	if wantNone(t, r, KindEager); r.Clients[0].WithScrimp != r.Clients[0].Pays || len(r.Tune()[0].Proposals) > 0 {
+		t.Errorf("got %+v", r.Clients[0])
+	}
 }
 
 func TestProgramGoesByWholeWords(t *testing.T) {

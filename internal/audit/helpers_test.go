@@ -13,7 +13,6 @@ import (
 	"scrimp/internal/clients"
 	"scrimp/internal/config"
 	"scrimp/internal/rawjson"
-	"scrimp/internal/usage"
 )
 
 // tool makes a definition whose parameters are strings.
@@ -90,9 +89,11 @@ func (s scene) audit(t *testing.T) *Report {
 	if err := r.counter.measure(t.Context(), r); err != nil {
 		t.Fatal(err)
 	}
-	var history usage.History
-	history.AddTranscripts(s.sessions)
-	r.weigh(&history)
+	history := r.watch()
+	for _, session := range s.sessions {
+		history.AddTranscript(session)
+	}
+	r.weigh(history)
 	return r
 }
 

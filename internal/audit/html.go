@@ -132,9 +132,15 @@ func (p *page) share(tokens int) float64 { return float64(tokens) / float64(p.Co
 func (p *page) headline(c *Client) {
 	const figure = `<p><strong>%s</strong> %s</p>`
 	p.add(`<div class="figures">`)
-	p.add(figure, tokenCount(c.Total.Tokens), p.unit()+" of definitions"+partial(c.Total))
-	p.add(figure, percent(p.share(c.Total.Upfront())), "of a window of "+safetext.Number(p.ContextWindow))
-	p.add(figure, tokenCount(c.Total.Tools), "tools on "+safetext.Count(len(c.measured()), "server"))
+	p.add(figure, tokenCount(c.Total.Tokens), p.unit()+" in "+safetext.Count(c.Total.Tools, "tool")+partial(c.Total))
+	window := "of a window of " + safetext.Number(p.ContextWindow)
+	if c.Pays != c.Total.Upfront() {
+		window += ", if all are sent"
+	}
+	p.add(figure, percent(p.share(c.Total.Upfront())), window)
+	if c.Defers {
+		p.add(figure, "~"+safetext.Number(c.WithoutScrimp), "tokens, as it defers them itself")
+	}
 	if best := slices.MinFunc(c.prices(), func(a, b price) int { return a.tokens - b.tokens }); best.scrimp {
 		p.add(`<p class="best"><strong>%s</strong> %s</p>`, tokenCount(best.tokens), "tokens "+strings.ToLower(best.label))
 	}

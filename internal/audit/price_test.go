@@ -84,7 +84,7 @@ func TestASmallSetupIsToldThatScrimpCostsMore(t *testing.T) {
 		t.Errorf("pays %d, and %d with scrimp", c.Pays, c.WithScrimp)
 	}
 	wantNone(t, r, KindDeferral)
-	wantIn(t, textOf(t, r), "not passed", "more; large results are capped", `With "defer": "always"`)
+	wantIn(t, textOf(t, r), "not passed", "more, for its own tools", `With "defer": "always"`)
 }
 
 func TestDeniedToolsCostNothing(t *testing.T) {

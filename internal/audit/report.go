@@ -125,6 +125,7 @@ type Client struct {
 	client   *clients.Client // nil for a config
 	deferral clients.Deferral
 	settings *config.Config
+	watch    *usage.Watch
 	counter  *Counter
 	cache    string // scrimp's cache folder, or empty
 	// searchTokens is the usual size of a reply of scrimp's search.

@@ -12,7 +12,6 @@ import (
 	"scrimp/internal/clients"
 	"scrimp/internal/config"
 	"scrimp/internal/home"
-	"scrimp/internal/store"
 	"scrimp/internal/usage"
 	"scrimp/internal/wrap"
 )
@@ -65,17 +64,17 @@ func Run(ctx context.Context, o Options) (*Report, error) {
 		r.Clients = append(r.Clients, own)
 	}
 
-	var history usage.History
+	history := r.watch()
 	var reading sync.WaitGroup
 	if len(r.Clients) > 0 {
-		reading.Go(func() { r.readHistory(ctx, &history, o) })
+		reading.Go(func() { r.readHistory(ctx, history, o) })
 	}
 	r.fetch(ctx, o)
 	reading.Wait()
 	if err := cmp.Or(ctx.Err(), r.counter.measure(ctx, r)); err != nil {
 		return nil, err
 	}
-	r.weigh(&history)
+	r.weigh(history)
 	return r, nil
 }
 
@@ -92,7 +91,7 @@ func Of(title string, cfg *config.Config, catalogs []*catalog.Catalog) *Report {
 	}
 	work.Wait()
 	r.Clients = []*Client{c}
-	r.weigh(&usage.History{})
+	r.weigh(r.watch())
 	return r
 }
 
@@ -182,24 +181,6 @@ func (r *Report) rows() []*Server {
 	return rows
 }
 
-func (r *Report) readHistory(ctx context.Context, history *usage.History, o Options) {
-	large := config.DefaultCap
-	for _, c := range r.Clients {
-		for _, s := range c.Servers {
-			large = min(large, c.capOf(s))
-		}
-	}
-	record := store.Open(o.Config, o.Dirs)
-	defer record.Close()
-	if err := history.AddRecord(ctx, record, large); err != nil {
-		r.Warnings = append(r.Warnings, "scrimp's record of use cannot be read: "+err.Error())
-	}
-	applies := func(c *Client) bool { return c.client == nil || c.Name == "claude-code" }
-	if o.Machine.Home != "" && slices.ContainsFunc(r.Clients, applies) {
-		history.AddTranscripts(clients.ReadTranscripts(ctx, o.Machine, large))
-	}
-}
-
 // weigh fills in all that follows from the catalogs and their use.
 func (r *Report) weigh(history *usage.History) {
 	r.Tokenizer, r.Estimated = r.counter.name, r.counter.estimates()
@@ -210,8 +191,8 @@ func (r *Report) weigh(history *usage.History) {
 	}
 	seen := map[identity]bool{}
 	for _, c := range r.Clients {
-		c.count()
 		c.addUse(history)
+		c.count()
 		c.price()
 		c.find()
 		for _, s := range c.Servers {
@@ -247,17 +228,4 @@ func (c *Client) count() {
 		c.Total.add(s)
 	}
 	c.Left, c.OverThreshold = window-c.Total.Upfront(), c.Total.Tokens > c.settings.DeferThreshold()
-}
-
-func (c *Client) addUse(history *usage.History) {
-	wanted := make([]usage.Server, len(c.Servers))
-	for i, s := range c.Servers {
-		if wanted[i].Name = s.Name; s.entry != nil {
-			wanted[i].Project = s.entry.File.Project
-		}
-	}
-	for i, use := range history.Of(c.client, wanted) {
-		c.Servers[i].Use = use
-	}
-	c.searchTokens = cmp.Or(history.SearchTokens(), usualSearchTokens)
 }

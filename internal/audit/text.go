@@ -94,7 +94,11 @@ func (t *text) servers(c *Client) {
 	}
 	window := float64(t.ContextWindow)
 	used := percent(float64(c.Total.Upfront()) / window)
-	t.heading(fmt.Sprintf("%s: %s, %s %s, %s of the window", c.Title, safetext.Count(c.Total.Tools, "tool"), safetext.Number(c.Total.Tokens), t.unit(), used))
+	verdict := ", " + used + " of the window"
+	if c.Pays != c.Total.Upfront() {
+		verdict = "; it pays about " + safetext.Number(c.Pays)
+	}
+	t.heading(fmt.Sprintf("%s: %s, %s %s%s", c.Title, safetext.Count(c.Total.Tools, "tool"), safetext.Number(c.Total.Tokens), t.unit(), verdict))
 	rows := table.New("server", ">tools", ">tokens", ">instructions", ">window", "")
 	for _, s := range c.measured() {
 		bar := strings.Repeat("█", int(math.Ceil(barWidth*float64(s.Tokens)/float64(max(c.Servers[0].Tokens, 1)))))
@@ -206,7 +210,7 @@ func (t *text) nothingFound() {
 	t.WriteString("\nName a file with --config, or run `scrimp demo` to see an audit of bundled servers.\n")
 }
 
-// notes says where the figures came from, and what was left out.
+// notes says where the figures came from, what was left out, and what to do next.
 func (r *Report) notes() []string {
 	var notes, sources []string
 	if r.Total.Tools > 0 {
@@ -224,5 +228,9 @@ func (r *Report) notes() []string {
 	if r.Cached > 0 {
 		notes = append(notes, fmt.Sprintf("The tools of %s came from the cache; --refresh asks again.", safetext.Count(r.Cached, "server")))
 	}
-	return append(notes, r.Warnings...)
+	notes = append(notes, r.Warnings...)
+	if slices.ContainsFunc(r.Clients, func(c *Client) bool { return c.client != nil && !c.Installed && c.Total.Tools > 0 }) {
+		notes = append(notes, "", "Next: `scrimp install --dry-run` shows what scrimp would change, and `scrimp audit --html audit.html` makes a page to share.")
+	}
+	return notes
 }

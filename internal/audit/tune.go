@@ -63,8 +63,10 @@ func (c *Client) tune() *Tuning {
 		switch {
 		case s.catalog == nil:
 			t.Skipped = append(t.Skipped, Off{s.Name, string(s.Status)})
+		case !s.movable():
+			t.Skipped = append(t.Skipped, Off{s.Name, s.entry.Fixed})
 		case s.Use.Sessions < LeastSessions || !used:
-			t.Skipped = append(t.Skipped, Off{s.Name, "too little use: " + s.evidence()})
+			t.Skipped = append(t.Skipped, Off{s.Name, "too little use, " + s.evidence()})
 		default:
 			proposals[s.Name] = c.propose(s)
 			t.Proposals = append(t.Proposals, proposals[s.Name])

@@ -15,25 +15,31 @@ func (t *Tuning) WriteText(w io.Writer) error {
 	var out strings.Builder
 	title := safetext.Line(t.Title)
 	if len(t.Proposals) == 0 {
-		fmt.Fprintf(&out, "%s: too little use to tune. A server needs %d sessions, and some of them calls.\n", title, LeastSessions)
+		out.WriteString(table.Paragraph(fmt.Sprintf("%s: too little use to tune. That takes %d sessions with a server, and at least one call.", title, LeastSessions)))
 	} else {
 		rows := table.New("server", "now", "proposed", ">gain", "evidence")
 		for _, p := range t.Proposals {
-			tier := string(p.Load)
+			rows.AddWrapped(p.Server, cmp.Or(p.Now, "-"), p.Load, p.Gain, p.Evidence)
 			if len(p.EagerTools) > 0 {
-				tier += ", eager: " + few(p.EagerTools, 2)
+				rows.AddWrapped("", "", "+ eager", "", few(p.EagerTools, 5))
 			}
-			rows.Add(p.Server, cmp.Or(p.Now, "-"), tier, p.Gain, p.Evidence)
 		}
 		together := "save about " + safetext.Number(t.Gain)
 		if t.Gain < 0 {
 			together = "cost about " + safetext.Number(-t.Gain) + " more"
 		}
-		fmt.Fprintf(&out, "%s: tiers from use, with the gain in estimated tokens a session\n\n%s\n  Together they %s tokens a session, counting searches and scrimp's own tools.\n", title, rows, together)
+		fmt.Fprintf(&out, "%s: tiers from use, with the gain in estimated tokens a session\n\n%s\n  Together they %s tokens a session,\n  counting searches and scrimp's own tools.\n", title, rows, together)
+	}
+	var reasons []string
+	names := map[string][]string{}
+	for _, s := range t.Skipped {
+		if names[s.Why] = append(names[s.Why], s.Name); len(names[s.Why]) == 1 {
+			reasons = append(reasons, s.Why)
+		}
 	}
 	skipped := table.New()
-	for _, s := range t.Skipped {
-		skipped.Add(s.Name, s.Why)
+	for _, why := range reasons {
+		skipped.AddWrapped(few(names[why], 5) + ": " + why)
 	}
 	if text := skipped.String(); text != "" {
 		out.WriteString("\n" + text)

@@ -11,6 +11,7 @@ import (
 	"scrimp/internal/audit"
 	"scrimp/internal/config"
 	"scrimp/internal/safetext"
+	"scrimp/internal/table"
 )
 
 func init() { register(newTuneCommand) }
@@ -69,6 +70,7 @@ func (o *tuneOptions) run(cmd *cobra.Command) error {
 }
 
 func (o *tuneOptions) write(w io.Writer, report tuneReport) error {
+	say := func(text string) { fmt.Fprint(w, table.Paragraph(text)) }
 	var changes []*audit.Proposal
 	for _, t := range report.Clients {
 		if err := t.WriteText(w); err != nil {
@@ -77,19 +79,19 @@ func (o *tuneOptions) write(w io.Writer, report tuneReport) error {
 		changes = append(changes, slices.DeleteFunc(slices.Clone(t.Proposals), func(p *audit.Proposal) bool { return !p.Changes })...)
 	}
 	if len(report.Clients) == 0 {
-		fmt.Fprintln(w, "There are no servers, and so too little use to tune. `scrimp audit` says where it looks for them.")
+		say("There are no servers, and so too little use to tune. `scrimp audit` says where it looks for them.")
 	}
 	for _, file := range report.Written {
-		fmt.Fprintf(w, "Wrote %s. It takes effect when the client next starts scrimp.\n", safetext.Line(file))
+		say("Wrote " + file + ". It takes effect when the client next starts scrimp.")
 	}
 	if !o.apply && slices.ContainsFunc(changes, func(p *audit.Proposal) bool { return p.File != "" }) {
-		fmt.Fprintln(w, "Run it again with --apply to write these to the config.")
+		say("Run it again with --apply to write these to the config.")
 	}
 	if slices.ContainsFunc(changes, func(p *audit.Proposal) bool { return p.File == "" }) {
-		fmt.Fprintln(w, "Tiers can be written only for servers in scrimp's config: `scrimp install --style gateway` moves them there.")
+		say("Tiers can be written only for servers in scrimp's config: `scrimp install --style gateway` moves them there, once `scrimp uninstall` has undone any install in place.")
 	}
 	if slices.ContainsFunc(changes, func(p *audit.Proposal) bool { return p.Load == config.LoadCLI }) {
-		fmt.Fprintln(w, "A cli server needs a client with a shell. `scrimp skill` teaches the model to reach it.")
+		say("A cli server needs a client with a shell. `scrimp skill` teaches the model to reach it.")
 	}
 	return nil
 }

@@ -15,6 +15,6 @@ func cursor() *Client {
 			return s
 		},
 		variables: syntax{braces, editorVariable},
-		deferral:  Deferral{Why: "so it is counted, though recent versions may load some tools on demand"},
+		deferral:  Deferral{Why: "though recent versions may load some tools on demand"},
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unique"
 
 	"scrimp/internal/rawjson"
 	"scrimp/internal/tokens"
@@ -63,7 +62,7 @@ func (r *transcriptReader) readLine(text []byte) {
 	}
 	line := rawjson.AsObject(bytes.TrimPrefix(text, []byte("\ufeff")))
 	if r.Dir == "" {
-		r.Dir = unique.Make(line.Text("cwd")).Value()
+		r.Dir = line.Text("cwd")
 	}
 	switch line.Text("type") {
 	case "assistant":
@@ -100,7 +99,7 @@ func splitToolName(name string) (server, tool string, ok bool) {
 
 func (r *transcriptReader) offer(name string) {
 	if server, _, ok := splitToolName(name); ok && !slices.Contains(r.Offered, server) {
-		r.Offered = append(r.Offered, unique.Make(server).Value())
+		r.Offered = append(r.Offered, server)
 	}
 }
 
@@ -112,7 +111,7 @@ func (r *transcriptReader) readCall(block rawjson.Object) {
 	}
 	i := slices.IndexFunc(r.Calls, func(c ToolCalls) bool { return c.Tool == tool && c.Server == server })
 	if i < 0 {
-		i, r.Calls = len(r.Calls), append(r.Calls, ToolCalls{Server: unique.Make(server).Value(), Tool: unique.Make(tool).Value()})
+		i, r.Calls = len(r.Calls), append(r.Calls, ToolCalls{Server: server, Tool: tool})
 	}
 	r.Calls[i].Count++
 	if len(r.pending) == maxPending {

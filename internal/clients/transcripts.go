@@ -8,7 +8,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"slices"
 	"strings"
 	"sync"
 )
@@ -42,61 +41,67 @@ type LargeResult struct {
 	Produced, Sent int
 }
 
-// ReadTranscripts streams Claude Code's transcripts, and notes the results
-// over large tokens. A subagent counts towards its session. Files and lines
-// that cannot be read are skipped, and so is a session that got no reply.
-func ReadTranscripts(ctx context.Context, m Machine, large int) []*Transcript {
-	type job struct {
-		into  *Transcript
-		paths []string
-	}
-	jobs, long := make(chan job), &longLine{}
+// ReadTranscripts streams Claude Code's transcripts, and notes the results over
+// large tokens. It visits one session at a time, in no order, and keeps none.
+// A subagent counts towards its session. Files and lines that cannot be read
+// are skipped, and so is a session that got no reply.
+func ReadTranscripts(ctx context.Context, m Machine, large int, visit func(*Transcript)) {
+	sessions, long := make(chan string), &longLine{}
 	var readers sync.WaitGroup
+	var visiting sync.Mutex
 	for range min(runtime.GOMAXPROCS(0), maxReaders) {
 		readers.Go(func() {
 			lines := bufio.NewReaderSize(nil, 256<<10)
-			for job := range jobs {
-				r := &transcriptReader{Transcript: job.into, large: large, pending: map[string]int{}}
-				for _, path := range job.paths {
+			for session := range sessions {
+				r := &transcriptReader{Transcript: &Transcript{ID: filepath.Base(session)}, large: large, pending: map[string]int{}}
+				for _, path := range sessionFiles(session) {
 					eachLine(ctx, path, lines, long, r.readLine)
 				}
-				if !r.replied {
-					job.into.ID = ""
+				if r.replied {
+					visiting.Lock()
+					visit(r.Transcript)
+					visiting.Unlock()
 				}
 			}
 		})
 	}
-	var all []*Transcript
 	root := filepath.Join(claudeHome(m), "projects")
 	projects, _ := os.ReadDir(root)
 	for _, project := range projects {
-		for id, paths := range sessionFiles(filepath.Join(root, project.Name())) {
-			all = append(all, &Transcript{ID: id})
-			jobs <- job{all[len(all)-1], paths}
-		}
+		listSessions(ctx, filepath.Join(root, project.Name()), sessions)
 	}
-	close(jobs)
+	close(sessions)
 	readers.Wait()
-	all = slices.DeleteFunc(all, func(t *Transcript) bool { return t.ID == "" })
-	slices.SortFunc(all, func(a, b *Transcript) int { return strings.Compare(a.ID, b.ID) })
-	return all
 }
 
-// sessionFiles lists a project's files by session: SESSION.jsonl, and those under SESSION/subagents.
-func sessionFiles(project string) map[string][]string {
-	sessions := map[string][]string{}
-	_ = fs.WalkDir(os.DirFS(project), ".", func(path string, file fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-		case file.IsDir() && file.Name() == "tool-results":
-			return fs.SkipDir
-		case file.Type().IsRegular() && filepath.Ext(path) == ".jsonl":
-			id, _, _ := strings.Cut(strings.TrimSuffix(path, ".jsonl"), "/")
-			sessions[id] = append(sessions[id], filepath.Join(project, path))
+// listSessions sends the path, less ".jsonl", of each session in a project's folder.
+func listSessions(ctx context.Context, project string, sessions chan<- string) {
+	folder, err := os.Open(project)
+	if err != nil {
+		return
+	}
+	defer folder.Close()
+	for err == nil && ctx.Err() == nil {
+		var files []fs.DirEntry
+		files, err = folder.ReadDir(256)
+		for _, file := range files {
+			if id, ok := strings.CutSuffix(file.Name(), ".jsonl"); ok && id != "" && file.Type().IsRegular() {
+				sessions <- filepath.Join(project, id)
+			}
+		}
+	}
+}
+
+// sessionFiles lists a session's own file, and those of its subagents.
+func sessionFiles(session string) []string {
+	paths := []string{session + ".jsonl"}
+	_ = filepath.WalkDir(filepath.Join(session, "subagents"), func(path string, file fs.DirEntry, err error) error {
+		if err == nil && file.Type().IsRegular() && filepath.Ext(path) == ".jsonl" {
+			paths = append(paths, path)
 		}
 		return nil
 	})
-	return sessions
+	return paths
 }
 
 // longLine is the one buffer, shared by all readers, for a line that outgrows a reader's own.

@@ -26,7 +26,10 @@ func (w *world) transcripts(files map[string]string) []*Transcript {
 	for name, text := range files {
 		w.write("home/.claude/projects/-shop/"+name, text)
 	}
-	return ReadTranscripts(w.t.Context(), w.Machine, 4000)
+	var all []*Transcript
+	ReadTranscripts(w.t.Context(), w.Machine, 4000, func(s *Transcript) { all = append(all, s) })
+	slices.SortFunc(all, func(a, b *Transcript) int { return strings.Compare(a.ID, b.ID) })
+	return all
 }
 
 func TestTranscriptCountsEachCallOnce(t *testing.T) {

@@ -41,6 +41,6 @@ func vscode() *Client {
 			}
 			return editorVariable(inside, e)
 		}},
-		deferral: Deferral{Why: "so it is counted, though past 128 tools it groups or searches them"},
+		deferral: Deferral{Why: "though past 128 tools it groups or searches them"},
 	}
 }

@@ -31,12 +31,8 @@ func session(client, id string, uses ...store.Use) record {
 	return uses
 }
 
-func call(server, tool string, produced, sent int) store.Use {
-	return store.Use{Kind: store.KindCall, Server: server, Tool: tool, Produced: produced, Sent: sent, Outcome: store.OutcomeOK}
-}
-
-func page(sent int) store.Use {
-	return store.Use{Kind: store.KindPage, Server: "db", Tool: "query", Sent: sent}
+func call(tool string, produced, sent int) store.Use {
+	return store.Use{Kind: store.KindCall, Server: "db", Tool: tool, Produced: produced, Sent: sent, Outcome: store.OutcomeOK}
 }
 
 func lookup(t *testing.T, name string) *clients.Client {
@@ -59,9 +55,10 @@ func tallyOf(t *testing.T, r record) *Stats {
 func TestNetSavings(t *testing.T) {
 	deferred := []store.Use{{Kind: store.KindList, Server: "db", Tools: 100, Produced: 30_000}, {Kind: store.KindList, Sent: 700}}
 	inPlace := []store.Use{{Kind: store.KindList, Server: "db", Tools: 100, Listed: 100, Produced: 30_000, Sent: 20_000}, {Kind: store.KindList, Sent: 80}}
-	capped := call("db", "query", 20_000, 4000)
-	paged := []store.Use{capped, page(4020), page(4020), page(4020), page(4020)}
-	inScript, invalid := call("db", "query", 20_000, 0), call("db", "qurey", 0, 50)
+	page := store.Use{Kind: store.KindPage, Server: "db", Tool: "query", Sent: 4020}
+	capped := call("query", 20_000, 4000)
+	paged := []store.Use{capped, page, page, page, page}
+	inScript, invalid := call("query", 20_000, 0), call("qurey", 0, 50)
 	inScript.Route, invalid.Outcome = store.RouteScript, store.OutcomeInvalid
 	script := []store.Use{inScript, {Kind: store.KindScript, Sent: 70}}
 	const claude, gemini = "claude-code", "gemini-cli-mcp-client"
@@ -79,7 +76,7 @@ func TestNetSavings(t *testing.T) {
 		"a client that cuts results":        {gemini, paged[:1], 6000, 16_000, 6000},
 		"a client that files results":       {claude, paged[:1], 0, 16_000, 0},
 		"and whose model reads the file":    {claude, paged, -120, -200, -120},
-		"a result under its limit":          {claude, []store.Use{capped, call("db", "query", 8000, 4000), page(4020)}, -50, 15_950, -50},
+		"a result under its limit":          {claude, []store.Use{capped, call("query", 8000, 4000), page}, -50, 15_950, -50},
 		"a script":                          {"other", script, 19_900, 19_900, 19_900},
 		"a script, against a file":          {claude, script, 450, 19_900, 450},
 		"a search and a retry":              {"other", []store.Use{{Kind: store.KindSearch, Sent: 370}, invalid}, -480, -480, -480},
@@ -93,7 +90,7 @@ func TestNetSavings(t *testing.T) {
 }
 
 func TestEachBreakdownAddsUpAndALossShows(t *testing.T) {
-	monday, tuesday := call("db", "query", 4100, 4000), store.Use{Kind: store.KindSearch, Sent: 370}
+	monday, tuesday := call("query", 4100, 4000), store.Use{Kind: store.KindSearch, Sent: 370}
 	monday.Time = time.Date(2026, 3, 2, 12, 0, 0, 0, time.Local)
 	tuesday.Time = monday.Time.AddDate(0, 0, 1)
 	s := tallyOf(t, slices.Concat(session("a", "1", monday), session("a", "2", tuesday)))
@@ -114,33 +111,38 @@ func TestHistoryJoinsRecordAndTranscripts(t *testing.T) {
 	list := store.Use{Kind: store.KindList, Server: "db"}
 	query := []clients.ToolCalls{{Server: "db", Tool: "query", Count: 1}}
 	var h History
+	servers := []Server{{Name: "db", Cap: 4000}, {Name: "my__db"}, {Name: "My Notes"}, {Name: "local", Project: "/shop"}, {Name: "far", Project: "/blog"}}
+	claude, openCode, all := h.Watch(lookup(t, "claude-code"), servers), h.Watch(lookup(t, "opencode"), servers), h.Watch(nil, servers)
+	strangers := h.Watch(nil, servers[3:])
 	err := h.AddRecord(t.Context(), slices.Concat(
-		session("claude-code", "both", list, call("db", "query", 9000, 4000)),
-		session("opencode", "other", list, call("db", "query", 1, 1), call("db", "query", 1, 1)),
-		session(shell, "", call("db", "query", 1, 1))), 4000)
+		session("claude-code", "both", list, call("query", 9000, 4000)),
+		session("opencode", "other", list, call("query", 1, 1), call("query", 1, 1)),
+		session(shell, "", call("query", 1, 1))))
 	if err != nil {
 		t.Fatal(err)
 	}
-	h.AddTranscripts([]*clients.Transcript{
+	for _, s := range []*clients.Transcript{
 		{ID: "both", Offered: []string{"db"}, Calls: query},
 		{ID: "before db was added", Offered: []string{}},
 		{ID: "silent", Dir: "/shop/web"},
 		{ID: "odd names", Offered: []string{"my", "My_Notes"}, Calls: []clients.ToolCalls{{Server: "my", Tool: "db__query", Count: 5}, {Server: "My_Notes", Tool: "get_note", Count: 2}}},
-	})
-	servers := []Server{{Name: "db"}, {Name: "my__db"}, {Name: "My Notes"}, {Name: "local", Project: "/shop"}, {Name: "far", Project: "/blog"}}
-	for client, want := range map[*clients.Client][][2]int{
-		lookup(t, "claude-code"): {{2, 1}, {2, 5}, {2, 2}, {1, 0}, {0, 0}},
-		lookup(t, "opencode"):    {{1, 2}, {}, {}, {}, {}},
-		nil:                      {{3, 3}, {2, 5}, {2, 2}, {1, 0}, {0, 0}},
 	} {
-		for i, use := range h.Of(client, servers) {
-			if got := [2]int{use.Sessions, use.Calls}; got != want[i] {
-				t.Errorf("%s: %v sessions and calls, want %v", servers[i].Name, got, want[i])
+		h.AddTranscript(s)
+	}
+	for w, want := range map[*Watch][][2]int{
+		claude:    {{2, 1}, {2, 5}, {2, 2}, {1, 0}, {0, 0}},
+		strangers: {{}, {}},
+		openCode:  {{1, 2}, {}, {}, {}, {}},
+		all:       {{3, 3}, {2, 5}, {2, 2}, {1, 0}, {0, 0}},
+	} {
+		for i := range want {
+			if got := [2]int{w.Use(i).Sessions, w.Use(i).Calls}; got != want[i] {
+				t.Errorf("%s: %v sessions and calls, want %v", w.servers[i].Name, got, want[i])
 			}
 		}
 	}
-	uses := h.Of(nil, servers)
-	if uses[0].ShellCalls != 1 || len(uses[0].Large) != 1 || uses[1].Tool("query").Calls != 5 || uses[2].Tool("get.note").Calls != 2 {
+	uses := []*Use{all.Use(0), all.Use(1), all.Use(2)}
+	if uses[0].ShellCalls != 1 || uses[0].Large.Count != 1 || uses[1].Tool("query").Calls != 5 || uses[2].Tool("get.note").Calls != 2 {
 		t.Errorf("got %+v, %+v and %+v", uses[0], uses[1], uses[2])
 	}
 }

@@ -1,0 +1,46 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"scrimp/internal/clients"
+	"scrimp/internal/store"
+	"scrimp/internal/usage"
+)
+
+// watch returns an empty history that tallies each client's servers.
+func (r *Report) watch() *usage.History {
+	history := &usage.History{}
+	for _, c := range r.Clients {
+		wanted := make([]usage.Server, len(c.Servers))
+		for i, s := range c.Servers {
+			wanted[i].Cap, _ = c.capOf(s)
+			if wanted[i].Name = s.Name; s.entry != nil {
+				wanted[i].Project = s.entry.File.Project
+			}
+		}
+		c.watch = history.Watch(c.client, wanted)
+	}
+	return history
+}
+
+func (r *Report) readHistory(ctx context.Context, history *usage.History, o Options) {
+	record := store.Open(o.Config, o.Dirs)
+	defer record.Close()
+	if err := history.AddRecord(ctx, record); err != nil {
+		r.Warnings = append(r.Warnings, "scrimp's record of use cannot be read: "+err.Error())
+	}
+	if o.Machine.Home != "" && slices.ContainsFunc(r.Clients, func(c *Client) bool { return c.watch.WantsTranscripts() }) {
+		clients.ReadTranscripts(ctx, o.Machine, history.LeastCap(), history.AddTranscript)
+	}
+}
+
+// addUse comes while the servers are still in the order in which they were watched.
+func (c *Client) addUse(history *usage.History) {
+	for i, s := range c.Servers {
+		s.Use = c.watch.Use(i)
+	}
+	c.searchTokens = cmp.Or(history.SearchTokens(), usualSearchTokens)
+}
