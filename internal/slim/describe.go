@@ -31,7 +31,7 @@ func (f family) describe(selectors []Selector, o Options) (description, details 
 	}
 	lines = append(lines, sharedParameters...)
 	left := maxDescription - len(strings.Join(lines, "\n"))
-	shared := hoist(labels, texts)
+	shared := hoist(labels, texts, 2)
 	for i := range f {
 		prefixes, bodies = append(prefixes, labels[i]), append(bodies, joinPieces(texts[i]))
 	}
@@ -70,13 +70,11 @@ func (f family) parameterLists(labels []string) (required, optional [][]string, 
 			}
 		}
 	}
-	if all := common(required); len(all) > 0 && len(f) > 2 {
-		shared = append(shared, "all require "+strings.Join(all, ", "))
-		for i := range required {
-			required[i] = slices.DeleteFunc(required[i], func(name string) bool { return slices.Contains(all, name) })
-		}
+	// What an action requires leaves its line only where nearly all require it.
+	for _, g := range hoist(labels, required, max(3, len(f)-len(f)/8)) {
+		shared = append(shared, cmp.Or(g.scope, "all")+" require "+strings.Join(g.pieces, ", "))
 	}
-	for _, g := range hoist(labels, optional) {
+	for _, g := range hoist(labels, optional, 2) {
 		shared = append(shared, cmp.Or(g.scope, "all")+" take "+strings.Join(g.pieces, ", "))
 	}
 	return required, optional, shared

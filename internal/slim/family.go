@@ -92,7 +92,10 @@ func findFamilies(members []*member) []family {
 	parents := parentTopics(members)
 	var groups []family
 	at := map[key]int{}
-	for _, m := range members {
+	// A topic's own tools come first, so that it is those under it that a full family leaves over.
+	own := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return parents[m.topic] != "" })
+	under := slices.DeleteFunc(slices.Clone(members), func(m *member) bool { return parents[m.topic] == "" })
+	for _, m := range append(own, under...) {
 		m.topic = cmp.Or(parents[m.topic], m.topic)
 		k := key{m.class, m.topic}
 		if i, ok := at[k]; ok && append(groups[i], m).fits() {

@@ -74,7 +74,7 @@ func (in *inliner) inline(schema rawjson.Value) rawjson.Value {
 }
 
 // longPattern is the length past which a regular expression shows a model no format.
-const longPattern = 80
+const longPattern = 70
 
 // largestSafeInteger is the bound that some libraries put on every integer.
 const largestSafeInteger = "9007199254740991"

@@ -40,6 +40,21 @@ var verbs = sync.OnceValue(func() map[string]verb {
 	return table
 })
 
+// openers are verbs only at the start of a name or a description that has no other.
+var openers = sync.OnceValue(func() map[string]effect {
+	table := map[string]effect{}
+	for e, words := range map[effect]string{
+		reads:    "return extract crawl map calculate analyze summarize autocomplete",
+		writes:   "request transition rank deploy invite share register subscribe unsubscribe lock unlock pin unpin rebase protect unprotect dismiss",
+		destroys: "flush evict prune discard",
+	} {
+		for word := range strings.FieldsSeq(words) {
+			table[word] = e
+		}
+	}
+	return table
+})
+
 type verb struct {
 	effect effect
 	weak   bool
@@ -72,9 +87,7 @@ func parseNames(tools []*catalog.Tool) []toolName {
 		names[i] = parseName(w, space)
 		if said := prose.Words(opening(tools[i].Description)); names[i].effect == 0 && len(said) > 0 {
 			verb := singular(said[0])
-			if names[i].hinted = verbs()[verb].effect; slices.Contains([]string{"return", "extract", "crawl", "map", "calculate", "analyze"}, verb) {
-				names[i].hinted = reads
-			}
+			names[i].hinted = cmp.Or(verbs()[verb].effect, openers()[verb])
 		}
 	}
 	return names
@@ -84,6 +97,10 @@ func parseName(words []string, space string) toolName {
 	name := toolName{space: space}
 	words = slices.DeleteFunc(slices.Clone(words), func(w string) bool { return w == "a" || w == "an" || w == "the" })
 	at := verbAt(words)
+	if at < 0 && len(words) > 1 && openers()[words[0]] != 0 {
+		name.verb, name.effect, name.noun = words[0], openers()[words[0]], words[1:]
+		return name
+	}
 	if at < 0 {
 		// With no known verb, as in browser_click or conversations_history, all after the noun is the action.
 		if space == "" && len(words) > 1 {

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
@@ -188,4 +189,34 @@ func checkAction(t *testing.T, d dice, merged *catalog.Tool, a Action, tools []*
 		calls++
 	}
 	return calls
+}
+
+// The warning and the measure are planted anywhere among praise, filler and examples, in any layout.
+func TestPlantedFactsSurvive(t *testing.T) {
+	facts := []string{
+		"This action cannot be undone.", "Existing rows are overwritten.", "Do not call it twice.", "Its children are deleted too.", "Amounts are in cents.",
+		"Dates are in ISO 8601 format.", "Accepts at most 50 ids.", "Requires admin rights.", "此操作不可撤销。", "لا يمكن التراجع عن هذا الإجراء.",
+	}
+	noise := []string{
+		"The most powerful tool in its class.", "Our gardeners water the ferns while distant choirs rehearse madrigals beneath copper lanterns.",
+		"Use it when the archive needs sorting by hand.", "\n```json\n{\"id\": 1}\n```\n", "\n## Notes\n", "\nExamples:\n", "\nReturns:\n", "\n**Key features:**\n",
+	}
+	for seed := range uint64(300) {
+		d := dice{rand.New(rand.NewPCG(seed, 3))}
+		fact, parts := pick(d, facts...), []string{"Works on a note."}
+		for range d.IntN(8) {
+			parts = append(parts, pick(d, noise...))
+		}
+		parts = slices.Insert(parts, d.IntN(len(parts)+1), fact)
+		text := strings.Join(parts, pick(d, " ", "\n", "\r\n\r\n", "\n- "))
+		description, parameter := text, ""
+		if seed%2 == 0 {
+			description, parameter = "", text
+		}
+		tools := append(tracker(snake), tool("move_issue", description, object(repo+`,"how":{"type":"string","description":`+string(rawjson.Quote(parameter))+`}`), writeHint))
+		listed := (&catalog.Catalog{Tools: Apply(tools, Options{Trim: true, Merge: pick(d, config.MergeOff, config.MergeAll)})}).JSON()
+		if !bytes.Contains(listed, []byte(strings.TrimSuffix(fact, "."))) {
+			t.Fatalf("seed %d: %q is gone from %q", seed, fact, text)
+		}
+	}
 }

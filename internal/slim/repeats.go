@@ -9,7 +9,7 @@ import (
 )
 
 // leastReferred is the shortest sentence or schema that is referred to and not repeated, in bytes.
-const leastReferred = 100
+const leastReferred = 80
 
 // referBack replaces a long sentence that an earlier parameter has too, such as a list of values, with that parameter's name.
 func referBack(properties rawjson.Object, labels []string) {
@@ -31,32 +31,38 @@ func referBack(properties rawjson.Object, labels []string) {
 	}
 }
 
-// saidOnce shortens the later copies, in one parameter's description, of each long sentence of its variants' fields.
-func saidOnce(description string, variants []variant) string {
-	const leastShortened, opening = 70, 3 // bytes, and words
-	if len(description) > prose.MaxText {
+// saidOnce shortens the later copies, in a parameter's description, of each long
+// clause of the texts that it was made from. A warning is never shortened.
+func saidOnce(description string, texts []string) string {
+	const leastShortened, opening = 55, 3 // bytes, and words
+	if len(description) > maxSaidOnce {
 		return description
 	}
-	var sentences []string
-	for _, v := range variants {
-		for _, field := range textsOf(v.schema, "") {
-			sentences = append(sentences, prose.Sentences(field.text)...)
+	var clauses []string
+	for _, text := range texts {
+		for _, sentence := range prose.Pieces(text) {
+			clauses = append(clauses, strings.Split(strings.TrimSuffix(sentence, "."), "; ")...)
 		}
 	}
-	for _, sentence := range distinct(sentences) {
-		sentence = strings.TrimSuffix(sentence, ".")
-		words := strings.Fields(sentence)
-		if len(sentence) < leastShortened || len(words) < 3*opening {
+	for _, clause := range distinct(clauses) {
+		words := strings.Fields(clause)
+		if len(clause) < leastShortened || len(words) < opening || strings.Contains(clause, "\n") || strings.HasSuffix(clause, ".") || prose.Warns(clause) {
 			continue
 		}
-		// The opening words must lead back to this sentence and no other.
-		short := strings.Join(words[:opening], " ")
-		if before, after, ok := strings.Cut(description, sentence); ok && !strings.Contains(before+strings.ReplaceAll(after, sentence, ""), short) {
-			description = before + sentence + strings.ReplaceAll(after, sentence, short+"… as above")
+		// The opening words must lead back to this clause and no other.
+		short, parts := strings.Join(words[:min(opening, len(words)-1)], " "), strings.Split(description, clause)
+		goesOn := func(after string) bool {
+			return after != "" && !strings.ContainsAny(after[:1], ".;)\n") || strings.HasPrefix(after, "..")
+		}
+		if len(parts) > 2 && 2*len(short) < len(clause) && !strings.Contains(strings.Join(parts, ""), short) && !slices.ContainsFunc(parts[1:], goesOn) {
+			description = parts[0] + clause + strings.Join(parts[1:], short+"… as above")
 		}
 	}
 	return description
 }
+
+// maxSaidOnce is the longest description that is searched for copies, in bytes.
+const maxSaidOnce = 16 << 10
 
 // sameAsParameter stands for a field that has the name and the type of a parameter.
 const sameAsParameter = "as the parameter"

@@ -92,11 +92,12 @@ func scope(some, all []string) string {
 	return strings.Join(some, ", ")
 }
 
-// hoist takes out of texts the pieces that are shorter said once, with their scope, than for each action.
-func hoist(labels []string, texts [][]string) []scoped {
+// hoist takes out of texts the pieces that at least so many actions have, and that are
+// shorter said once, with their scope, than for each action.
+func hoist(labels []string, texts [][]string, least int) []scoped {
 	groups := slices.DeleteFunc(groupByScope(labels, texts), func(g scoped) bool {
 		const overhead = 10
-		return (len(g.labels)-1)*len(strings.Join(g.pieces, ", ")) <= len(g.scope)+overhead
+		return len(g.labels) < least || (len(g.labels)-1)*len(strings.Join(g.pieces, ", ")) <= len(g.scope)+overhead
 	})
 	hoisted := map[string]bool{}
 	for _, g := range groups {

@@ -2,6 +2,7 @@ package slim
 
 import (
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -137,7 +138,12 @@ func FuzzTool(f *testing.F) {
 			t.Errorf("root %s", root)
 		}
 		tools := []*catalog.Tool{first, tool("list_a", description, schema, ""), tool("set_a", "", object(`"a":{"type":"integer"}`), "")}
-		for _, listed := range Measure("s", tools, Options{Trim: true, Merge: "all"}).Listed {
+		report := Measure("s", tools, Options{Trim: true, Merge: "all"})
+		report.WriteDiffs(io.Discard, PlainMarks)
+		for _, listed := range report.Listed {
+			if IsMerged(listed) {
+				_, _, _ = Resolve(listed, finder(tools), rawjson.Value(schema))
+			}
 			if !rawjson.Valid(listed.Fields.JSON()) {
 				t.Errorf("listed %s", listed.Fields.JSON())
 			}

@@ -21,7 +21,7 @@ func spell(s rawjson.Object) string {
 
 // isWordList reports whether an enum is long enough to be worth writing without quotes, and reads right so.
 func isWordList(values []string) bool {
-	const least = 5
+	const least = 3
 	return len(values) >= least && !slices.ContainsFunc(values, func(value string) bool {
 		return identifier(value) != value || rawjson.Valid([]byte(value)) // "1" is not 1
 	})

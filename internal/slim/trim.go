@@ -19,7 +19,7 @@ type allowance struct {
 }
 
 var (
-	listedAllowance = allowance{tool: prose.Room{Advice: 180, Rest: 200}, parameter: prose.Room{Advice: 120, Rest: 20}}
+	listedAllowance = allowance{tool: prose.Room{Advice: 160, Rest: 200, First: 400}, parameter: prose.Room{Advice: 110, Rest: 20, First: 400}}
 	// An action has less to explain: it stands beside those that it could be taken for.
 	actionAllowance = allowance{tool: prose.Room{Advice: 100}, parameter: prose.Room{Advice: 60}, alike: true}
 )

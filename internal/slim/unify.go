@@ -42,7 +42,7 @@ func unifiedProperties(labels []string, f family, trim bool) rawjson.Object {
 }
 
 // leastSpelledSaving is what spelling out a nested type has to save, in bytes, where a schema would do.
-const leastSpelledSaving = 40
+const leastSpelledSaving = 20
 
 // unify returns a schema that accepts what any of the variants does. Where
 // they differ in shape, it has their outer types, and its description spells
@@ -119,7 +119,13 @@ func described(out rawjson.Object, name string, variants []variant, trim bool, t
 	}
 	description := strings.Join(byScope(labels, texts), "\n")
 	if trim {
-		description = saidOnce(description, variants)
+		var sources []string
+		for _, v := range variants {
+			for _, field := range textsOf(v.schema, "") {
+				sources = append(sources, field.text)
+			}
+		}
+		description = saidOnce(description, sources)
 	}
 	return out.With("description", optionalText(description)).JSON()
 }
@@ -189,7 +195,7 @@ func typePieces(variants []variant) [][]string {
 		if outer != "object" || len(variants) == 1 || len(fields) == 0 || len(s.Without("type", "properties", "required")) > 0 {
 			if values := stringsOf(s.Array("enum")); len(core) >= leastCore && len(values) > 0 {
 				out[i] = enumPieces(values, core)
-			} else if text := spell(s); text != outer && text+outer != "integernumber" {
+			} else if text := spell(s); text != outer && text+outer != "integernumber" && text+"|null" != outer {
 				out[i] = []string{text}
 			}
 			continue

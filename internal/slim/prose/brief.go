@@ -21,7 +21,7 @@ const (
 // Brief returns one line on a tool: what it does, the harm that it can do,
 // and as much of the trimmed text after that as is short.
 func (t Tool) Brief(text string) string {
-	t.Room = Room{briefRoom, briefRoom}
+	t.Room = Room{Advice: briefRoom, Rest: briefRoom}
 	e := t.editor()
 	blocks := e.read(text)
 	if e.lead == nil {

@@ -34,6 +34,7 @@ var (
 	// Examples that are plain numbers show no format.
 	numberExamples = pattern(`, such as,? \[?[\d., ]*\d(?:,? or [\d.]*\d)?\]?(\.?)$`)
 	lastRemark     = pattern(`, (?:such as|either|can be|one of),? .*[^.]`)
+	limitAside     = pattern(`(?i)\((?:max|min|default)[^()]*\)`)
 	aside          = pattern(` \([^()]*\)`)
 	// firstSample finds the first of some examples of a syntax.
 	firstSample = pattern(`^(?i:examples?|for example|e\.g\.)[,:]? (?:` + quoted + `[,;] )*?(` + "'[^']*\\w[:=][^/ ][^']*'|\"[^\"]*\\w[:=][^/ ][^\"]*\"|`[^`]*\\w[:=][^/ ][^`]*`" + `)`)

@@ -256,8 +256,8 @@ func (e *editor) keeps(s *sentence, in section, boilerplate bool) bool {
 		return true
 	case e.parameter != nil && (e.parameter.explainedBy(s.text) && !e.parameter.isBoilerplate() || showsSyntax(s.text)) || in.parameters:
 		return true
-	case (s.cues|in.cues)&advice != 0 || e.namesSomething(s.text) || instructs().MatchString(s.text):
-		return 3*fresh > len(stems) && spend(&e.room.Advice, length)
+	case (s.cues|in.cues)&advice != 0 || e.namesSomething(s.text) || instructs().MatchString(s.text) || e.parameter != nil && quotesValue().MatchString(s.text):
+		return 3*fresh > len(stems) && e.advises(length)
 	}
 	return !in.plain && 2*fresh > len(stems) && spend(&e.room.Rest, length)
 }
@@ -268,6 +268,15 @@ func (e *editor) passOver(s *sentence) (kept bool) {
 		e.room.Rest += longExample
 	}
 	return false
+}
+
+// advises reports whether there is room for a sentence of advice, and takes it.
+func (e *editor) advises(length int) bool {
+	if length <= e.room.First {
+		e.room.Advice = max(e.room.Advice, length)
+	}
+	e.room.First = 0
+	return spend(&e.room.Advice, length)
 }
 
 // spend takes length from what is left, if it is there.
@@ -320,8 +329,11 @@ var obvious = pattern(`^If (?:not provided|omitted|not specified), all [\w ]+ (?
 // useCase matches an example that is a sentence or a request, with no code in it.
 var useCase = pattern("^(?i:for example,|for instance,|(?:prompt|request|question) example:|example (?:prompt|request|question)s?:) [^{}`=]+$")
 
+// quotesValue matches a sentence that opens with a value to give.
+var quotesValue = pattern("^" + quoted)
+
 // instructs matches a sentence that opens with a case or an order.
-var instructs = pattern(`^(?:If|When|For|Use|Pass|Set|Leave|Note)\b`)
+var instructs = pattern(`^(?:If|When|For|Use|Pass|Set|Leave|Call|Note)\b`)
 
 var syntax = pattern("[`'\"]\\w[\\w-]*[:=]([^/ ]|$)")
 

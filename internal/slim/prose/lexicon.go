@@ -48,7 +48,7 @@ var lexicon = sync.OnceValue(func() map[string]cue {
 			allowed values, valid values, possible values, supported values, one of, options are, can be any,
 			restricted, restrictions, read only for, precedence, deletes, removes, are deleted, is deleted, are removed, is removed,
 			notifies, be notified, are notified, fee, fees, consumes, no longer, only supports, affects only, only affects, not allowed,
-			call this first, tool first, first before, before calling, before using,
+			to remove all, to delete all, to clear all, always ask, ask the user, call this first, tool first, first before, before calling, before using,
 			no se, nunca, debe, não, deve, pas, jamais, doit, nicht, kein, keine, nie, muss, nur`,
 		bound: `max, maximum, min, minimum, up to, or fewer, or less, more than, less than, between, limit, limits, range, credit, credits`,
 		measure: `ms, millisecond, milliseconds, microseconds, nanoseconds, sec, secs, seconds, per second, minute, minutes, hour, hours,
@@ -109,7 +109,7 @@ func cuesOf(text string) cue {
 	if found&bound != 0 && strings.ContainsFunc(text, unicode.IsDigit) {
 		found |= rule
 	}
-	if strings.Contains(text, " NOT ") || strings.Contains(text, "ONLY ") || strings.Contains(text, "ALWAYS ") {
+	if strings.Contains(text, " NOT ") || strings.Contains(text, "ONLY ") || strings.Contains(text, "ALWAYS ") || strings.HasPrefix(text, "Always ") {
 		found |= rule
 	}
 	if strings.Contains(strings.ToLower(text), "format:") {

@@ -1,6 +1,7 @@
 package prose
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -93,7 +94,7 @@ func codeLines(lines []string) int {
 	first := strings.TrimSpace(lines[0])
 	fenced := strings.HasPrefix(first, "```") && strings.Count(first, "```") == 1
 	if !fenced && first != "{" && first != "[" {
-		return 0
+		return bareCodeLines(lines)
 	}
 	depth := 1
 	for i, line := range lines[1:min(len(lines), maxCodeLines)] {
@@ -103,6 +104,31 @@ func codeLines(lines []string) int {
 		}
 	}
 	return 0
+}
+
+// bareCodeLines returns the length of the program that lines start with, which has no fence, or 0.
+func bareCodeLines(lines []string) int {
+	n, depth := 0, 0
+	for i, line := range lines[:min(len(lines), maxCodeLines)] {
+		line = strings.TrimSpace(line)
+		depth += strings.Count(line, "{") - strings.Count(line, "}")
+		switch ends := strings.HasSuffix(line, ";") && strings.ContainsAny(line, `="(`) || strings.HasSuffix(line, "{") && strings.Contains(line, "("); {
+		case line == "" || depth > 0 && (i > 0 || ends):
+		case ends || i > 0 && line[0] == '}':
+			n = i + 1
+		default:
+			return programLength(lines[:n])
+		}
+	}
+	return programLength(lines[:n])
+}
+
+// programLength is 0 for lines without a block, which may be prose with semicolons.
+func programLength(lines []string) int {
+	if !slices.ContainsFunc(lines, func(line string) bool { return strings.HasSuffix(strings.TrimSpace(line), "{") }) {
+		return 0
+	}
+	return len(lines)
 }
 
 // wraps reports whether next carries on the sentence of line.

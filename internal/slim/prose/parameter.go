@@ -27,7 +27,7 @@ type Parameter struct {
 func (p Parameter) Trim(text string) string {
 	e := &editor{parameter: &p, room: p.Room, said: VocabularyOf(p.Name, p.Type), seen: map[string]bool{}}
 	if p.Repeats > 0 {
-		e.room.Rest = 0
+		e.room.Rest, e.room.First = 0, 0
 	}
 	if p.isBoilerplate() {
 		e.room.Advice = 0
@@ -46,6 +46,7 @@ func (p *Parameter) edit(text string, lead bool) string {
 	if strings.Contains(text, "ptional") && !strings.Contains(text, " if ") && !strings.Contains(text, "ptional value") && !strings.Contains(text, " when ") {
 		text = capitalized(optionally().ReplaceAllString(text, ""))
 	}
+	text = strings.Replace(strings.Replace(text, "(optional - ", "(", 1), "(optional, ", "(", 1)
 	if p.Repeats > 0 || len(p.Values) > 0 {
 		text = wordExamples().ReplaceAllString(text, "")
 	}
@@ -68,11 +69,14 @@ func (p *Parameter) edit(text string, lead bool) string {
 	switch cues := cuesOf(text); {
 	case cues&danger != 0:
 		return text
-	case lead && cues&rule == 0:
+	case lead && (cues&rule == 0 || cuesOf(limitAside().ReplaceAllString(text, ""))&rule == 0):
 		text = p.withoutTail(withoutType(text, p.Type))
 		if words := Words(text); len(words) == 1 && cues&^example == 0 && Restates(text, p.known()...) && p.saysNoMore(words) {
 			return ""
 		}
+	}
+	if rest, ok := strings.CutPrefix(text, "The "); ok && cuesOf(text)&rule == 0 {
+		text = capitalized(rest)
 	}
 	return withoutArticles(text)
 }
@@ -142,7 +146,9 @@ func (p *Parameter) withoutTail(text string) string {
 			continue
 		}
 		spare := p.isBoilerplate() && len(head) > 1 || Restates(tail, append(p.known(), VocabularyOf(text[:i]))...) && p.saysNoMore(meaningful(tail))
-		if spare && cuesOf(strings.Replace(tail, " to use", "", 1)) == 0 && words[len(words)-1] != "to" {
+		// Where only the tail names the parameter, the head is about something else.
+		named := func(part string) bool { return unsaid(meaningful(part), p.ownWords()) < len(meaningful(part)) }
+		if spare && (named(text[:i]) || !named(tail)) && cuesOf(strings.Replace(tail, " to use", "", 1)) == 0 && words[len(words)-1] != "to" {
 			return text[:i] + text[end:]
 		}
 	}

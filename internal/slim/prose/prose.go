@@ -22,6 +22,8 @@ import (
 type Room struct {
 	Advice int // on when and how to use the tool or parameter
 	Rest   int
+	// First is the length up to which the first advice stays whatever the room.
+	First int
 }
 
 const (

@@ -70,6 +70,8 @@ func TestToolTrim(t *testing.T) {
 		{"advice that restates the name", "Delete a note. Use this tool when you need to delete notes.", "Delete a note."},
 		{"one use in plain words", "Delete a note. For example, clear stale drafts. For example, bin old recipes.", "Delete a note. For example, clear stale drafts."},
 		{"a warning in plain words", "Delete a note. " + filler + "Its attachments are removed too.", "Delete a note. Its attachments are removed too."},
+		{"a standing order", "Delete a note. Always ask the user which note.", "Delete a note. Always ask the user which note."},
+		{"code with no fence", "Delete a note. Example:\n\nimport \"x\";\n\nserve((req) => {\n  return new Reply(JSON.stringify(req));\n});\nIt is permanent.", "Delete a note.\nIt is permanent."},
 		{"a glob", "Delete a note matching **/*.md or **/x/**.", "Delete a note matching **/*.md or **/x/**."},
 		{"only a name", "Delete note", "Delete note"},
 		{"only praise", "Amazing!", "Amazing!"},
@@ -106,12 +108,22 @@ func TestParameterTrim(t *testing.T) {
 		{Parameter{Name: "mode", Values: []string{"car", "bike"}}, "Travel means (car or bike)", "Travel means"},
 		{Parameter{Name: "page", Min: "1"}, "Sheet wanted (default 3, min 1)", "Sheet wanted (default 3)"},
 		{Parameter{Name: "slowly", Type: "boolean"}, "Type one letter at a time. Default is false.", "Type one letter at a time."},
+		{Parameter{Name: "version"}, "Reset the issue to a version.", "Reset issue to version."},
+		{Parameter{Name: "value"}, `The value. "true" or "false" for checkboxes, toggles and other such switches, "true" for a radio button.`,
+			`"true" or "false" for checkboxes, toggles and other such switches, "true" for radio button.`},
 		{Parameter{Name: "force", Type: "boolean"}, "If true, the old file is overwritten.", "If true, the old file is overwritten."},
 	} {
 		c.p.Room, c.p.Around = usualRoom, around
 		if got := c.p.Trim(c.text); got != c.want {
 			t.Errorf("%s: Trim(%q) = %q, want %q", c.p.Name, c.text, got, c.want)
 		}
+	}
+}
+
+func TestTheFirstAdviceStaysThoughItIsLong(t *testing.T) {
+	const first, second = "Best for: finding lost pages, checking sitemaps, planning crawls.", " Prefer it over guessing addresses."
+	if got := (Tool{Name: "map", Room: Room{Advice: 10, First: 100}}).Trim("Maps sites. " + first + second); got != "Maps sites. "+first {
+		t.Errorf("got %q", got)
 	}
 }
 

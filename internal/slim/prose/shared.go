@@ -40,6 +40,9 @@ func WithoutRestating(sentences []string, said ...Vocabulary) []string {
 		return cuesOf(text)&(vital|advice) == 0 && !strings.ContainsAny(text, "()'\"`") && Restates(text, said...)
 	}
 	words := strings.Fields(sentences[0])
+	if len(words) > 2 && words[1] == "|" && restates(words[:1]) { // "Acme | List notes"
+		words = words[2:]
+	}
 	if restates(words) {
 		return sentences[1:]
 	}
@@ -104,5 +107,5 @@ func WithoutEmptyOpening(sentences []string, name, around Vocabulary) []string {
 func AddsAWord(text string, name, around Vocabulary) bool {
 	stems := meaningful(text)
 	return cuesOf(text) == 0 && !strings.ContainsAny(text, "'\"`(") && unsaid(stems, name) < len(stems) &&
-		unsaid(stems, name, around, commonplaces()) <= 1 && unsaid(stems, qualifiers()) == len(stems)
+		unsaid(stems, name, around, commonplaces()) <= 1 && !strings.ContainsAny(text, "0123456789") && unsaid(stems, qualifiers()) == len(stems)
 }
