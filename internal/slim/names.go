@@ -40,7 +40,7 @@ var verbs = sync.OnceValue(func() map[string]verb {
 	return table
 })
 
-// openers are verbs only at the start of a name or a description that has no other.
+// openers are verbs only at the start of a name or a description in which no other is found.
 var openers = sync.OnceValue(func() map[string]effect {
 	table := map[string]effect{}
 	for e, words := range map[effect]string{

@@ -112,7 +112,7 @@ func described(out rawjson.Object, name string, variants []variant, trim bool, t
 		}
 		out = out.Without(keyword)
 		for i, s := range schemas {
-			if s.Has(keyword) && !(trim && saysFormat(s, keyword)) {
+			if s.Has(keyword) && (!trim || !saysFormat(s, keyword)) {
 				texts[i] = append(texts[i], limitNote(keyword, s.Get(keyword)))
 			}
 		}

@@ -74,19 +74,19 @@ func Notation(name, text string, numeric bool) string {
 	} else if strings.Contains(text, "YYYY") && dateLayout().MatchString(text) && !strings.Contains(text, "8601") {
 		return dateLayout().FindString(text)
 	}
-	print := " " + fingerprint(text) + " "
-	label, first := "", len(print)
+	key := " " + fingerprint(text) + " "
+	label, first := "", len(key)
 	for entry := range strings.SplitSeq(list, ",") {
 		words, short, ok := strings.Cut(strings.TrimSpace(entry), "=")
 		if !ok {
 			short = words
 		}
 		// After a number, as in "defaults to 5 minutes", a unit need not be the parameter's.
-		if at := strings.Index(print, " "+words+" "); at >= 0 && at < first && (at == 0 || !numeric || print[at-1] > '9') {
+		if at := strings.Index(key, " "+words+" "); at >= 0 && at < first && (at == 0 || !numeric || key[at-1] > '9') {
 			label, first = short, at
 		}
 	}
-	if numeric && (strings.Contains(print, " epoch ") || strings.Contains(print, " unix ") || strings.Contains(print, " posix ")) {
+	if numeric && (strings.Contains(key, " epoch ") || strings.Contains(key, " unix ") || strings.Contains(key, " posix ")) {
 		label = strings.TrimSpace("Unix " + label)
 	}
 	if Restates(label, VocabularyOf(name)) {

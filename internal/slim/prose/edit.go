@@ -141,7 +141,8 @@ func withoutBounds(s, least, most, usual string) string {
 		m := bounds().FindStringSubmatch(s[from:])
 		if m == nil {
 			break
-		} else if inSchema(m[2], m[3]) {
+		}
+		if inSchema(m[2], m[3]) {
 			s = withoutAside(s, m[0], m[1], m[4])
 			from = min(from, len(s))
 		} else {

@@ -92,16 +92,16 @@ const (
 // cuesOf reads a sentence's cues from its words.
 func cuesOf(text string) cue {
 	var found cue
-	print, table := fingerprint(text), lexicon()
+	key, table := fingerprint(text), lexicon()
 	var starts []int // of the last few words
 	at := 0
-	for word := range strings.SplitSeq(print, " ") {
+	for word := range strings.SplitSeq(key, " ") {
 		if starts = append(starts, at); len(starts) > longestPhrase {
 			starts = starts[1:]
 		}
 		at += len(word) + 1
 		for _, start := range starts {
-			found |= table[print[start:at-1]]
+			found |= table[key[start:at-1]]
 		}
 		// A unit can hang on its number, as in 500ms.
 		found |= table[strings.TrimLeftFunc(word, unicode.IsDigit)] & measure

@@ -47,7 +47,7 @@ func (b *block) holds(next *block) bool {
 	case b.level > 0 || next.level > 0:
 		return b.level > 0 && (next.level == 0 || next.level > b.level)
 	case next.indent > b.indent:
-		return b.marker != "" || b.heading && !(next.heading && next.apart)
+		return b.marker != "" || b.heading && (!next.heading || !next.apart)
 	case !b.heading || next.indent < b.indent:
 		return false
 	case b.marker != "":

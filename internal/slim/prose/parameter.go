@@ -137,7 +137,7 @@ func (p *Parameter) withoutTail(text string) string {
 	for i := range end {
 		joins := func(joint string) bool { return strings.HasPrefix(text[i:end], joint) }
 		if !slices.ContainsFunc([]string{" to ", " for ", " of the ", " in the ", ", it "}, joins) &&
-			!(p.isBoilerplate() && slices.ContainsFunc([]string{", where ", " used to ", " that ", " which "}, joins)) {
+			(!p.isBoilerplate() || !slices.ContainsFunc([]string{", where ", " used to ", " that ", " which "}, joins)) {
 			continue
 		}
 		head, tail := Words(text[:i]), text[i:end]

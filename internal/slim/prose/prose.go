@@ -5,8 +5,8 @@
 // stays. So does each that warns, sets a rule, or gives a unit, a format or a
 // limit, and each that says when to use the tool and adds something new.
 // Praise, boilerplate, long examples and repetition go. The rest stays while
-// there is room. Within a sentence only words that are sure to be spare are
-// taken out, and none is ever added.
+// there is room. Within a sentence only spare words are taken out, and none is
+// ever added. A list that has lost items ends in an ellipsis.
 //
 // The rules know English. In other languages they find the common warnings and
 // negations, and give the rest more room.

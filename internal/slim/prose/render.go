@@ -121,7 +121,7 @@ func (b *block) render(indent string) []string {
 }
 
 // enumerates matches a heading that announces all there is of something.
-var enumerates = pattern(`(?i)\b(?:includ\w+|following|these|possible|options|ways|values|formats|statuses|fields|steps|workflow|flow|returns|when)\b`)
+var enumerates = pattern(`(?i)\b(?:includes?|including|following|these|possible|options|ways|values|formats|statuses|fields|steps|workflow|flow|returns|when)\b`)
 
 // looksWhole reports whether what stays of the list under b would be taken for all of it.
 func (b *block) looksWhole() bool {
