@@ -38,8 +38,15 @@ var groups = []struct {
 // Root returns the whole tree of commands.
 func Root() *cobra.Command {
 	root := &cobra.Command{
-		Use:           "scrimp",
-		Short:         "Give the model its context back from MCP servers",
+		Use:   "scrimp",
+		Short: "Give the model its context back from MCP servers",
+		Long: `scrimp stands between an MCP client and its servers, and gives the model its
+context back. It hides tools' schemas behind a search, caps and pages results,
+and runs scripts over tools.
+
+Config, cache and state live in the usual user folders; SCRIMP_HOME moves all
+three. Exit 0 is success, 1 a failed call or check, and 2 a wrong invocation
+or config.`,
 		Version:       version.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,

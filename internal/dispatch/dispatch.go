@@ -202,7 +202,7 @@ func (r *Road) send(ctx context.Context, call Call, tool *catalog.Tool, args raw
 
 func outcome(ctx context.Context, result rawjson.Value, err error) store.Outcome {
 	if err == nil {
-		if bytes.Contains(result, []byte(`"isError"`)) && protocol.ParseToolResult(result).IsError() {
+		if protocol.Failed(result) {
 			return store.OutcomeError
 		}
 		return store.OutcomeOK

@@ -73,7 +73,7 @@ func (x *exchange) getMore(ctx context.Context, args rawjson.Object) rawjson.Val
 	out := g.pager.More(ctx, x.usage, page.Request{
 		Cursor: loose(args.Get("cursor")), Find: loose(args.Get("find")), JQ: loose(args.Get("jq")), Lines: loose(args.Get("lines")),
 	})
-	if protocol.ParseToolResult(out.Result).IsError() {
+	if protocol.Failed(out.Result) {
 		use.Outcome = store.OutcomeError
 	}
 	use.Server, use.Tool, use.Sent, use.Duration = out.Server, out.Tool, out.Sent, time.Since(use.Time)

@@ -19,6 +19,17 @@ func ParseToolResult(result rawjson.Value) ToolResult {
 // IsError reports whether the tool said that it failed.
 func (r ToolResult) IsError() bool { return r.True("isError") }
 
+// Failed is IsError for a result that is not split yet. It parses only one that may have failed.
+func Failed(result rawjson.Value) bool {
+	// The key's rare letter comes first, which makes the search quick.
+	for rest, found := []byte(result), true; found; {
+		if _, rest, found = bytes.Cut(rest, []byte(`Error"`)); bytes.HasPrefix(bytes.TrimLeft(rest, ": \t\r\n"), []byte("true")) {
+			return ParseToolResult(result).IsError()
+		}
+	}
+	return false
+}
+
 // Structured returns structuredContent, or nil.
 func (r ToolResult) Structured() rawjson.Value {
 	if v := r.Get("structuredContent"); !rawjson.IsNull(v) {
