@@ -44,7 +44,7 @@ It is a preview, and changes nothing. To have the tools listed so, set "trim" an
 		Example: `  scrimp slim --summary
   scrimp slim github --merge all
   scrimp slim --catalog tools.json --json`,
-		RunE: func(cmd *cobra.Command, names []string) error { return o.run(cmd, names) },
+		RunE: o.run,
 	}
 	o.addFlags(cmd)
 	flags := cmd.Flags()

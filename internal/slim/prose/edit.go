@@ -193,7 +193,7 @@ func withoutArticles(s string) string {
 // withoutLongExample drops the ", such as ..." that ends a sentence, when it is long and shows no format.
 func withoutLongExample(s string, longest int) string {
 	head, sample, ok := strings.Cut(s, ", such as")
-	if !ok || len(sample) <= longest || strings.Count(head, " ") < 6 || cuesOf(sample)&vital != 0 || strings.ContainsAny(sample, "`'\"") || strings.Contains(head, "(") {
+	if !ok || len(sample) <= longest || strings.Count(head, " ") < 6 || cuesOf(sample)&vital != 0 || Warns(head) || strings.ContainsAny(sample, "`'\"") || strings.Contains(head, "(") {
 		return s
 	}
 	return head + "."

@@ -72,6 +72,8 @@ func TestToolTrim(t *testing.T) {
 		{"a warning in plain words", "Delete a note. " + filler + "Its attachments are removed too.", "Delete a note. Its attachments are removed too."},
 		{"a standing order", "Delete a note. Always ask the user which note.", "Delete a note. Always ask the user which note."},
 		{"code with no fence", "Delete a note. Example:\n\nimport \"x\";\n\nserve((req) => {\n  return new Reply(JSON.stringify(req));\n});\nIt is permanent.", "Delete a note.\nIt is permanent."},
+		{"what a warning takes in", "Delete a note. It permanently removes all that hangs on it, such as " + filler[:102] + " and " + filler[:102] + ".",
+			"Delete a note. It permanently removes all that hangs on it, such as " + filler[:102] + " and " + filler[:102] + "."},
 		{"a glob", "Delete a note matching **/*.md or **/x/**.", "Delete a note matching **/*.md or **/x/**."},
 		{"only a name", "Delete note", "Delete note"},
 		{"only praise", "Amazing!", "Amazing!"},
