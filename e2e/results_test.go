@@ -71,7 +71,7 @@ func TestOneCapCoversTextAndStructuredContent(t *testing.T) {
 	t.Parallel()
 	body := numberedLines(4000, `وصلت "الشحنة" رقم %d 👩‍👩‍👧`)
 	value := `[{"id":1234567890123456789,"body":` + testkit.JSON(body) + `}]`
-	tool := reading([]byte(`{"content":[`+string(protocol.TextBlock(value))+`],"structuredContent":{"result":`+value+`}}`))
+	tool := reading([]byte(`{"content":[` + string(protocol.TextBlock(value)) + `],"structuredContent":{"result":` + value + `}}`))
 	tool.Definition = `{"name":"read","inputSchema":{"type":"object"},"outputSchema":{"type":"object","required":["result"]}}`
 	s := testkit.NewSandbox(t)
 	s.Config(`{"sessionBudget":0}`, s.Mock("docs", mock.Spec{Tools: []mock.Tool{tool}}))
@@ -121,7 +121,7 @@ func TestOneSentenceIsFoundInALargeDocument(t *testing.T) {
 	document := numberedLines(20, section) + "## Keys\nThe \"key\" is under the mat.\n"
 	s := testkit.NewSandbox(t)
 	s.Env = append(s.Env, "SECRET=CANARY-42")
-	s.Config(`{"sessionBudget":7000}`, s.Mock("docs", mock.Spec{Tools: []mock.Tool{reading(protocol.TextResult(`{"doc":`+testkit.JSON(document)+`}`))}}))
+	s.Config(`{"sessionBudget":7000}`, s.Mock("docs", mock.Spec{Tools: []mock.Tool{reading(protocol.TextResult(`{"doc":` + testkit.JSON(document) + `}`))}}))
 	r := pageReader{s.Serve(rawclient.Options{}), t, 3500}
 	first := r.call("docs__read", "{}")
 	r.holds(first.Summary, "Part 20 (line 7259), Keys (line 7641)")
