@@ -108,7 +108,7 @@ func TestAServerIsToldOnlyWhatTheClientDeclared(t *testing.T) {
 		const declared = `{"elicitation":{"form":{}},"experimental":{"x":{}}}`
 		c := p.serve(s, rawclient.Options{Capabilities: declared})
 		gwHas(t, c.Write("s/report", `{}`).AllText(), `"Capabilities":`+declared)
-		gwHas(t, gwRefused(t, c, "tools/call", gwCall("call_write", `{"tool":"s/sample"}`)), "sampling")
+		gwHas(t, gwRefused(t, c, gwCall("call_write", `{"tool":"s/sample"}`)), "sampling")
 	})
 }
 
@@ -203,13 +203,13 @@ func TestAForgedRequestStateRunsNothing(t *testing.T) {
 		unfinished := c.Request("tools/call", params)
 		retry, state := gwRetry(t, params, unfinished), unfinished.Text("requestState")
 		for _, forged := range []string{"forged", state + "A", state[:len(state)-2]} {
-			gwRefused(t, c, "tools/call", gwWith(retry, "requestState", testkit.JSON(forged)))
+			gwRefused(t, c, gwWith(retry, "requestState", testkit.JSON(forged)))
 		}
-		gwRefused(t, other, "tools/call", retry)
+		gwRefused(t, other, retry)
 		if result := (protocol.ToolResult{Object: c.Request("tools/call", retry)}); result.IsError() || result.AllText() == "" {
 			t.Errorf("the true state gave %s", result.JSON())
 		}
-		gwRefused(t, c, "tools/call", retry) // it is spent
+		gwRefused(t, c, retry) // it is spent
 	}
 
 	// A yes is for the arguments that were shown, and none can be given in advance.

@@ -97,7 +97,7 @@ func TestAWrongCallSaysHowToGetItRight(t *testing.T) {
 	}
 	gwFails(t, c.Write("desk/cancel_bokking", `{}`), "desk/cancel_booking")
 	gwFails(t, c.Write("dsk/book", `{}`), "desk/book")
-	gwHas(t, gwRefused(t, c, "tools/call", gwCall("desk__bok", `{}`)), "book")
+	gwHas(t, gwRefused(t, c, gwCall("desk__bok", `{}`)), "book")
 	if len(m.Received("tools/call")) > 0 {
 		t.Error("a wrong call was sent")
 	}

@@ -44,7 +44,7 @@ func TestAMessageOverTheLimitFailsItsCallAlone(t *testing.T) {
 	}
 	sized := func(n int) string { return `{"v":"` + strings.Repeat("x", n) + `"}` }
 	gwGives(t, c.Write("s/take", sized(under)), "taken")
-	gwHas(t, gwRefused(t, c, "tools/call", gwCall("call_write", testkit.Wrapped("s/set", sized(protocol.MaxMessage)))), "64 MiB")
+	gwHas(t, gwRefused(t, c, gwCall("call_write", testkit.Wrapped("s/set", sized(protocol.MaxMessage)))), "64 MiB")
 	gwGives(t, c.Write("s/get", `{}`), `{"v":1}`)
 }
 
@@ -100,7 +100,7 @@ func TestTheLimitOnRequestsThatWaitForInput(t *testing.T) {
 	for range limit {
 		retry = gwRetry(t, params, c.Request("tools/call", params))
 	}
-	gwHas(t, gwRefused(t, c, "tools/call", params), "1024 requests are waiting")
+	gwHas(t, gwRefused(t, c, params), "1024 requests are waiting")
 	gwGives(t, protocol.ToolResult{Object: c.Request("tools/call", retry)}, `{}`)
 	if gwRetry(t, params, c.Request("tools/call", params)); len(m.Calls("pay")) != 1 {
 		t.Errorf("it ran %d times", len(m.Calls("pay")))

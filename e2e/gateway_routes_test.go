@@ -51,20 +51,20 @@ func TestADeniedToolIsOutOfReachOnEveryRoute(t *testing.T) {
 	s.Config(`{"defer":"always","deny":["*/delete_*"]}`, mocks...)
 	c := s.Serve(rawclient.Options{})
 	gwLacks(t, string(c.Tools().JSON())+s.Scrimp("tools").Stdout+s.Scrimp("search", "delete").Stdout+c.Search("delete note"), "delete_note")
-	gwRefused(t, c, "tools/call", gwCall(mergedName, selectDelete))
+	gwRefused(t, c, gwCall(mergedName, selectDelete))
 	if name, _ := gwMerged(c, "update_note"); name != "" {
-		gwRefused(t, c, "tools/call", gwCall(name, selectDelete))
+		gwRefused(t, c, gwCall(name, selectDelete))
 		gwFails(t, c.Write(strings.Replace(name, "__", "/", 1), selectDelete))
 	}
 	for _, m := range mocks {
 		id := m.Name + "/delete_note"
 		gwLacks(t, c.Call("search_tools", `{"server":"`+m.Name+`"}`).AllText()+c.Write(m.Name+"/delet_note", `{}`).AllText(), "delete_note")
-		gwRefused(t, c, "tools/call", gwCall(m.Name+"__delete_note", `{}`))
+		gwRefused(t, c, gwCall(m.Name+"__delete_note", `{}`))
 		for _, spelling := range []string{id, m.Name + "__delete_note", m.Name + ".delete_note", "delete_note", strings.ToUpper(id)} {
 			gwFails(t, c.Write(spelling, `{}`))
 		}
 		gwFails(t, c.Call("run_script", gwScript("await tools."+m.Name+".delete_note({})")))
-		gwRefused(t, s.Serve(rawclient.Options{}, "--only", m.Name), "tools/call", gwCall("delete_note", `{}`))
+		gwRefused(t, s.Serve(rawclient.Options{}, "--only", m.Name), gwCall("delete_note", `{}`))
 		for _, command := range [][]string{{"call", id}, {"run", s.Write("wipe.js", `await call("`+id+`", {})`)}} {
 			if out := s.Scrimp(command...); out.Code == 0 {
 				t.Errorf("%v: %+v", command, out)

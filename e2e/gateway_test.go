@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -124,16 +125,16 @@ func gwFails(t testing.TB, result protocol.ToolResult, parts ...string) {
 	gwHas(t, result.AllText(), parts...)
 }
 
-// gwRefused sends a request that must fail, as an error or as a result with isError, and returns why.
-func gwRefused(t testing.TB, c *testkit.Session, method, params string) string {
+// gwRefused sends a tools/call that must fail, as an error or as a result with isError, and returns why.
+func gwRefused(t testing.TB, c *testkit.Session, params string) string {
 	t.Helper()
-	fields, err := c.Client.Request(c.Context(), method, rawjson.Value(params))
-	if refusal, ok := err.(*protocol.Error); ok { //nolint:errorlint // the client does not wrap it
+	fields, err := c.Client.Request(c.Context(), "tools/call", rawjson.Value(params))
+	if refusal, ok := errors.AsType[*protocol.Error](err); ok {
 		return refusal.Message
 	}
 	result := protocol.ToolResult{Object: fields}
 	if err != nil || !result.IsError() {
-		t.Errorf("%s %s: want a refusal, got %.1500s (%v)", method, params, fields.JSON(), err)
+		t.Errorf("%.500s: want a refusal, got %.1500s (%v)", params, fields.JSON(), err)
 	}
 	return result.AllText()
 }

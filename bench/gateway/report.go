@@ -84,6 +84,7 @@ func (f *field) report() {
 	atMost("Own memory, resident", "%.1f MB", (*contender).residentMB, 45)
 	t.AtMost("An idle --only for each server: largest private memory", "%.1f MB", f.idleAmongMany.Private, 12)
 	t.Note("One idle --only: private, its program's pages included", fmt.Sprintf("%.1f MB", f.idleAlone.Private))
+	t.Note("One idle --only: without them", fmt.Sprintf("%.1f MB", f.idleAlone.Anonymous))
 
 	large := fmt.Sprintf("%d tools: ", copies*len(f.scrimp.workload.tools))
 	t.AtMost(large+"warm start grows", "%.1fx", f.large.warmMS()/f.scrimp.warmMS(), copies)
