@@ -107,8 +107,8 @@ func (l *loader) check(name string, fits bool) bool {
 	return fits
 }
 
-func (l *loader) has(name string, shape ...int) bool {
-	return l.check(name, slices.Equal(l.pack.Sections[name].Shape, shape))
+func (l *loader) need(name string, shape ...int) {
+	l.check(name, slices.Equal(l.pack.Sections[name].Shape, shape))
 }
 
 // rows returns some rows of a table of embeddings.
@@ -123,17 +123,17 @@ func (l *loader) rows(name string, first, count int) []float32 {
 // bias returns the bias of a part, or none when it has none.
 func (l *loader) bias(part string, size int) []float32 {
 	if _, present := l.pack.Sections[part+".bias"]; present {
-		l.has(part+".bias", size)
+		l.need(part+".bias", size)
 	}
 	return view[float32](l.pack, part+".bias")
 }
 
 func (l *loader) norm(part string) layerNorm {
-	l.has(part+".weight", l.Hidden)
+	l.need(part+".weight", l.Hidden)
 	return layerNorm{view[float32](l.pack, part+".weight"), l.bias(part, l.Hidden), l.Epsilon}
 }
 
 func (l *loader) linear(part string, in, out int) linear {
-	l.has(part+".weight", out, in)
+	l.need(part+".weight", out, in)
 	return linear{matmul.Matrix{In: in, Out: out, Data: view[byte](l.pack, part+".weight")}, l.bias(part, out)}
 }

@@ -63,7 +63,7 @@ func TestFirstHit(t *testing.T) {
 		"remove folder":                "disk/delete_directory",
 		"event hub":                    "disk/eventhubs",
 		"think":                        "mind/sequentialthinking",
-		"directroy":                    "disk/delete_directory",
+		"directoyr":                    "disk/delete_directory",
 		"direc":                        "disk/delete_directory",
 		"reactions":                    "forge/issue_read",
 		"milestone":                    "forge/issue_read",
