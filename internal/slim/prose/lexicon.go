@@ -141,7 +141,7 @@ func wordSet(list string) func() map[string]bool {
 // fillers are the words that say nothing about a tool or a parameter.
 var fillers = wordSet(`a an the of to for in on at by with and as is are be been being it its s this that these those which you your
 	will can may use used using tool parameter param argument value values specific specified specify specifies given provided
-	whether set sets optional optionally unique existing perform performs containing contains representing associated about
+	whether set sets optional optionally unique existing perform performs containing representing associated about
 	information details detailed data available possible allowed valid options option following supported one`)
 
 // commonplaces are the words that add nothing to a parameter's name, though they can to a tool's.

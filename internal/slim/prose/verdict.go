@@ -54,7 +54,7 @@ func (e *editor) keeps(s *sentence, in section, boilerplate bool) bool {
 		return true
 	case isExample && e.parameter == nil:
 		// One use in plain words is what a request gets matched to.
-		first := !e.cased && length <= longUseCase && 2*fresh > len(stems) && useCase().MatchString(s.text) && e.room.Rest > 0
+		first := !e.cased && length <= longUseCase && fresh > 2 && useCase().MatchString(s.text) && e.room.Rest > 0
 		e.cased = e.cased || first
 		return first
 	case isExample:
