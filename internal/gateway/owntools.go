@@ -57,7 +57,7 @@ func (x *exchange) searchTools(ctx context.Context, args rawjson.Object) rawjson
 		return x.refuse(ctx, use, err)
 	}
 	g.queries.Searched(x.usage, query.Text, query.Server, reply.Hits)
-	return x.reply(ctx, use, store.OutcomeOK, protocol.TextResult(reply.Text))
+	return x.reply(ctx, use, store.OutcomeOK, page.Reply{Result: protocol.TextResult(reply.Text), Count: reply.Tokens})
 }
 
 // loose returns a string as it is, and any other value as its JSON: a number to find, or a list of keywords.
@@ -93,18 +93,19 @@ func (x *exchange) runScript(ctx context.Context, args rawjson.Object, caller di
 	if ran.Failure != nil {
 		outcome = store.OutcomeError
 	}
-	return x.reply(ctx, use, outcome, ran.Result())
+	return x.reply(ctx, use, outcome, page.Reply{Result: ran.Result()})
 }
 
 // refuse is reply for a call that is wrong.
 func (x *exchange) refuse(ctx context.Context, use store.Use, err error) rawjson.Value {
-	return x.reply(ctx, use, store.OutcomeInvalid, protocol.ErrorResult(err.Error()))
+	return x.reply(ctx, use, store.OutcomeInvalid, page.Reply{Result: protocol.ErrorResult(err.Error())})
 }
 
 // reply caps, charges and records a result that scrimp made itself.
-func (x *exchange) reply(ctx context.Context, use store.Use, outcome store.Outcome, result rawjson.Value) rawjson.Value {
+func (x *exchange) reply(ctx context.Context, use store.Use, outcome store.Outcome, reply page.Reply) rawjson.Value {
 	g := x.session.g
-	out := g.pager.Deliver(ctx, page.Reply{Session: x.usage, Tool: use.Tool, Result: result})
+	reply.Session, reply.Tool = x.usage, use.Tool
+	out := g.pager.Deliver(ctx, reply)
 	use.Session, use.Outcome, use.Produced, use.Sent = x.usage, outcome, out.Produced, out.Sent
 	if !use.Time.IsZero() {
 		use.Duration = time.Since(use.Time)

@@ -45,6 +45,8 @@ type Reply struct {
 	Session      store.Session
 	Server, Tool string        // Server is empty for scrimp's own tools
 	Result       rawjson.Value // of tools/call; valid JSON
+	// Count, when not nil, is a quick way to the tokens of the result's text.
+	Count func() int
 }
 
 // Delivered is what to send, and what to record of it.
@@ -71,6 +73,11 @@ func (p *Pager) Deliver(ctx context.Context, reply Reply) Delivered {
 	limit := p.allowance(ctx, reply.Session, reply.Server, store.Recent())
 	if size <= min(limit.whole, config.DefaultCap) {
 		return untouched(estimate)
+	}
+	if reply.Count != nil {
+		if count := reply.Count(); count < limit.whole {
+			return untouched(count)
+		}
 	}
 	source := store.Result{ID: store.NewID(), Caller: reply.Session.Caller, Server: reply.Server, Tool: reply.Tool}
 	save := p.saver(ctx, source, reply.Result)

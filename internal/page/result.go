@@ -143,9 +143,10 @@ func (r *result) within(limit int) bool {
 	if r.textSize+len(r.structured) <= limit {
 		return true
 	}
+	total := 0
 	fits := func(s string) bool {
 		length, count := tokens.Prefix(s, limit)
-		limit -= count + 1 // a client puts something between blocks
+		total, limit = total+count, limit-count-1 // a client puts something between blocks
 		return length == len(s)
 	}
 	for _, t := range r.texts {
@@ -153,10 +154,14 @@ func (r *result) within(limit int) bool {
 			return false
 		}
 	}
-	if r.repeatedAt == "" {
-		return fits(r.extra.text)
+	if r.repeatedAt != "" {
+		return fits(compact(r.structured))
 	}
-	return fits(compact(r.structured))
+	if !fits(r.extra.text) {
+		return false
+	}
+	r.count = total
+	return true
 }
 
 // exactSize is the most bytes that are counted exactly.

@@ -15,6 +15,7 @@ import (
 	"scrimp/internal/safetext"
 	"scrimp/internal/search"
 	"scrimp/internal/slim"
+	"scrimp/internal/tokens"
 )
 
 // The number of hits in a reply.
@@ -35,13 +36,37 @@ type Query struct {
 type Reply struct {
 	Text string
 	Hits []*catalog.Tool
+
+	parts []*part // of Text, where it has hits
+}
+
+// part is a hit or a note in a reply. Each starts a line with a name, where
+// the tokenizer starts afresh, so their counts add up.
+type part struct {
+	text   string
+	tokens func() int // with a line feed
+}
+
+func newPart(text string) *part {
+	return &part{text, sync.OnceValue(func() int { return tokens.Count(text + "\n") })}
+}
+
+// Tokens counts the text with a closing line feed. A hit is counted once for all replies.
+func (r Reply) Tokens() (total int) {
+	if r.parts == nil {
+		return newPart(r.Text).tokens()
+	}
+	for _, p := range r.parts {
+		total += p.tokens()
+	}
+	return total
 }
 
 // Searcher answers searches over one surface. It is safe for concurrent use.
 type Searcher struct {
 	surface *Surface
 	index   *search.Index
-	hits    sync.Map // *catalog.Tool to its text
+	hits    sync.Map // *catalog.Tool to its *part
 
 	// Returns, when not nil, gives the shape of a tool's results, or "".
 	Returns func(*catalog.Tool) string
@@ -105,14 +130,18 @@ func (s *Searcher) Search(q Query) (Reply, error) {
 	case len(hits) == 0:
 		return Reply{Text: "No tool matches. Try other English keywords, or give a server alone to list its tools. Servers:\n" + s.servers()}, nil
 	}
-	lines := make([]string, len(hits), len(hits)+1)
+	parts := make([]*part, len(hits), len(hits)+1)
 	for i, tool := range hits {
-		lines[i] = s.hit(tool, q.Full)
+		parts[i] = s.hit(tool, q.Full)
 	}
 	if absent := s.absent(); absent != "" && server == nil {
-		lines = append(lines, absent)
+		parts = append(parts, newPart(absent))
 	}
-	return Reply{strings.Join(lines, "\n"), hits}, nil
+	lines := make([]string, len(parts))
+	for i, p := range parts {
+		lines[i] = p.text
+	}
+	return Reply{strings.Join(lines, "\n"), hits, parts}, nil
 }
 
 func (s *Searcher) server(name string) (*Server, error) {
@@ -134,16 +163,16 @@ func (s *Searcher) server(name string) (*Server, error) {
 	return found, nil
 }
 
-func (s *Searcher) hit(tool *catalog.Tool, full bool) string {
+func (s *Searcher) hit(tool *catalog.Tool, full bool) *part {
 	if full {
-		return s.detail(tool)
+		return newPart(s.detail(tool))
 	}
-	if text, ok := s.hits.Load(tool); ok {
-		return text.(string)
+	if known, ok := s.hits.Load(tool); ok {
+		return known.(*part)
 	}
-	text := slim.Hit(tool, s.surface.Config.Server(tool.Server).Descriptions[tool.Name])
-	s.hits.Store(tool, text)
-	return text
+	hit := newPart(slim.Hit(tool, s.surface.Config.Server(tool.Server).Descriptions[tool.Name]))
+	s.hits.Store(tool, hit)
+	return hit
 }
 
 // detail is a hit with the server's own description and schema, whole.

@@ -12,6 +12,7 @@ import (
 	"scrimp/internal/catalog"
 	"scrimp/internal/config"
 	"scrimp/internal/search"
+	"scrimp/internal/tokens"
 )
 
 // fleet returns a config of n servers, each with these keys, and their catalogs.
@@ -134,6 +135,17 @@ func TestSearchReplies(t *testing.T) {
 		reply, err := searcher.Search(c.query)
 		if err != nil || len(reply.Hits) != c.hits || !strings.Contains(reply.Text, c.want) || strings.Contains(reply.Text, "\nfake/hit") {
 			t.Errorf("%+v gave %d hits, %v: %s", c.query, len(reply.Hits), err, reply.Text)
+		}
+	}
+}
+
+func TestAReplysTokensAreThoseOfItsText(t *testing.T) {
+	cfg, catalogs := fleet(t, 3, "")
+	searcher := New(cfg, catalogs[1:], Options{}).NewSearcher(search.Options{})
+	for _, q := range []Query{{Text: "note"}, {Text: "note"}, {Text: "update", Full: true}, {Text: "zzz"}, {Server: "server-001"}} {
+		reply, err := searcher.Search(q)
+		if want := tokens.Count(reply.Text + "\n"); err != nil || reply.Tokens() != want {
+			t.Errorf("%+v: got %d, want %d (%v)", q, reply.Tokens(), want, err)
 		}
 	}
 }
