@@ -26,6 +26,23 @@ func pages(t *testing.T) map[string]string {
 	return texts
 }
 
+func TestLinksLeadSomewhere(t *testing.T) {
+	texts := pages(t)
+	link, notInAnchor := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`), regexp.MustCompile(`[^\w #\n-]`)
+	for path, text := range texts {
+		for _, m := range link.FindAllStringSubmatch(text, -1) {
+			target := path
+			if m[1] != "" {
+				target = filepath.Join(filepath.Dir(path), m[1])
+			}
+			anchors := strings.ReplaceAll(notInAnchor.ReplaceAllString(strings.ToLower(texts[target]), ""), " ", "-")
+			if _, err := os.Stat(target); err != nil || m[2] != "" && !strings.Contains(anchors, "#-"+m[2]+"\n") {
+				t.Errorf("%s: %s leads nowhere", path, m[0][1:])
+			}
+		}
+	}
+}
+
 // It reads what starts a line of a shell block or a span of code, up to a pipe, a quote or a comment.
 func TestCommandsAndFlagsInTheDocsExist(t *testing.T) {
 	root := cli.Root()
