@@ -96,17 +96,17 @@ func TestDoubtLetsACallThrough(t *testing.T) {
 	}
 	args := `{"a":"` + strings.Repeat("a", 60) + `!","n":1}`
 	for name, schema := range map[string]string{
-		"no schema":         `null`,
-		"not an object":     `false`,
-		"unknown type":      `{"properties":{"a":{"type":"strng"}}}`,
-		"bad pattern":       `{"properties":{"a":{"pattern":"(["}}}`,
-		"Python's pattern":  `{"properties":{"a":{"pattern":"\\A(?P<x>a+)!\\Z"}}}`,
-		"slow pattern":      `{"properties":{"a":{"pattern":"^(a+)+$"}}}`,
-		"dangling $ref":     `{"$ref":"#/$defs/gone"}`,
-		"looping $ref":      `{"$ref":"#"}`,
-		"$ref to a file":    `{"$ref":` + string(rawjson.Quote("file://"+filepath.ToSlash(local))) + `}`,
-		"2^60 steps":        `{"$ref":"#/$defs/d60","$defs":{` + doubling + `}}`,
-		"a huge number":     `{"properties":{"n":{"minimum":1e999999999}}}`,
+		"no schema":        `null`,
+		"not an object":    `false`,
+		"unknown type":     `{"properties":{"a":{"type":"strng"}}}`,
+		"bad pattern":      `{"properties":{"a":{"pattern":"(["}}}`,
+		"Python's pattern": `{"properties":{"a":{"pattern":"\\A(?P<x>a+)!\\Z"}}}`,
+		"slow pattern":     `{"properties":{"a":{"pattern":"^(a+)+$"}}}`,
+		"dangling $ref":    `{"$ref":"#/$defs/gone"}`,
+		"looping $ref":     `{"$ref":"#"}`,
+		"$ref to a file":   `{"$ref":` + string(rawjson.Quote("file://"+filepath.ToSlash(local))) + `}`,
+		"2^60 steps":       `{"$ref":"#/$defs/d60","$defs":{` + doubling + `}}`,
+		"a huge number":    `{"properties":{"n":{"minimum":1e999999999}}}`,
 	} {
 		t.Run(name, func(t *testing.T) {
 			if got := checked(schema, args); got != args {

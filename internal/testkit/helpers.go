@@ -49,7 +49,7 @@ func Alive(pid int) bool {
 	if err != nil {
 		return false
 	}
-	defer process.Release()
+	defer func() { _ = process.Release() }()
 	return runtime.GOOS == "windows" || process.Signal(syscall.Signal(0)) == nil
 }
 

@@ -96,7 +96,7 @@ func TestTheKeyCoversWhatDecidesTheServer(t *testing.T) {
 func TestACacheThatCannotBeWrittenStopsNoCall(t *testing.T) {
 	s := testkit.NewSandbox(t)
 	m := s.Mock("s", mock.Spec{Tools: []mock.Tool{{Name: "echo"}}})
-	says(t, serverIn(t, filepath.Dir(s.Write("cache", "a file in the folder's place")), m.Entry()), "echo", `{"a":1}`)
+	says(t, serverIn(t, filepath.Dir(s.Write("cache", "a file in the folder's place")), m.Entry()), `{"a":1}`)
 }
 
 func TestAClientThatLeavesDoesNotFailAServerForOthers(t *testing.T) {

@@ -61,7 +61,7 @@ func TestAServerThatCannotStartSaysWhy(t *testing.T) {
 		`{"command":"${NEVER_SET}/server"}`:         "(not set: NEVER_SET)",
 		`{"command":"no-such-program --stdio now"}`: `the rest in "args"`,
 	} {
-		says(t, serverIn(t, t.TempDir(), entry), "echo", want)
+		says(t, serverIn(t, t.TempDir(), entry), want)
 	}
 }
 

@@ -53,9 +53,9 @@ func mockHandler(t *testing.T, spec mock.Spec) http.Handler {
 	return server.Handler()
 }
 
-// callTool returns a call's text, or its error's.
-func callTool(t *testing.T, s *Server, name string) (string, error) {
-	params := rawjson.AsObject([]byte(`{"name":"` + name + `","arguments":{"a":1}}`))
+// callEcho returns the call's text, or its error's.
+func callEcho(t *testing.T, s *Server) (string, error) {
+	params := rawjson.AsObject([]byte(`{"name":"echo","arguments":{"a":1}}`))
 	result, err := s.pool.Client().Request(t.Context(), s, Request{Method: "tools/call", Params: params})
 	if err != nil {
 		return err.Error(), err
@@ -63,9 +63,9 @@ func callTool(t *testing.T, s *Server, name string) (string, error) {
 	return protocol.ParseToolResult(result).AllText(), nil
 }
 
-func says(t *testing.T, s *Server, name, want string) {
+func says(t *testing.T, s *Server, want string) {
 	t.Helper()
-	if got, _ := callTool(t, s, name); !strings.Contains(got, want) {
+	if got, _ := callEcho(t, s); !strings.Contains(got, want) {
 		t.Errorf("want %q in: %.500s", want, got)
 	}
 }

@@ -91,13 +91,14 @@ func isEventStream(response *http.Response) bool {
 func (r remote) readEvents(events *protocol.EventReader, parent *call, more func() bool) error {
 	for more() {
 		event, err := events.Next()
-		if tooLong, ok := errors.AsType[*protocol.TooLong](err); ok && parent == nil {
+		switch tooLong, ok := errors.AsType[*protocol.TooLong](err); {
+		case ok && parent == nil:
 			r.conn.tooLong(tooLong)
-		} else if ok {
+		case ok:
 			parent.finish(nil, errTooLong(tooLong))
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else if event.Name == "" || event.Name == "message" {
+		case event.Name == "" || event.Name == "message":
 			r.conn.receive(event.Data, parent)
 		}
 	}

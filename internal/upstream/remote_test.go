@@ -52,12 +52,12 @@ func TestACallIsRepeatedOnlyWhenItCannotHaveRun(t *testing.T) {
 				c.fail(w)
 				return true
 			}))
-			text, err := callTool(t, s, "echo")
+			text, err := callEcho(t, s)
 			failure, failed := errors.AsType[*Failure](err)
 			if failed == c.repeated || (calls.Load() == 2) != c.repeated || failed && failure.MayHaveRun != c.mayHaveRun {
 				t.Errorf("sent %d times: %s", calls.Load(), text)
 			}
-			says(t, s, "echo", `{"a":1}`)
+			says(t, s, `{"a":1}`)
 		})
 	}
 }
@@ -79,7 +79,7 @@ func TestABrokenStreamIsResumedAndNotRepeated(t *testing.T) {
 		}
 		w.Header().Set("Content-Type", "text/event-stream")
 		fmt.Fprintf(w, "id: second\ndata: %s\n\n", answer.Load())
-	})), "echo", "resumed")
+	})), "resumed")
 }
 
 func TestAnEndpointOnAnotherHostGetsNothing(t *testing.T) {
@@ -90,7 +90,7 @@ func TestAnEndpointOnAnotherHostGetsNothing(t *testing.T) {
 		fmt.Fprintf(w, "event: endpoint\ndata: %s\n\n", other.URL)
 	}))
 	defer web.Close()
-	says(t, serverIn(t, t.TempDir(), `{"type":"sse","url":"`+web.URL+`"}`), "echo", "another host")
+	says(t, serverIn(t, t.TempDir(), `{"type":"sse","url":"`+web.URL+`"}`), "another host")
 }
 
 func TestTheLimitOnAListsPages(t *testing.T) {
@@ -117,8 +117,8 @@ func TestTheLimitOnAListsPages(t *testing.T) {
 
 func TestAListThatFailsLeavesTheToolsUsable(t *testing.T) {
 	broken := mock.Action{Error: protocol.Errorf(protocol.CodeInternal, "no database")}
-	says(t, remoteServer(t, mockHandler(t, mock.Spec{Prompts: []string{`{}`}, On: map[string]mock.Action{"prompts/list": broken}})), "echo", `{"a":1}`)
-	says(t, remoteServer(t, mockHandler(t, mock.Spec{On: map[string]mock.Action{"tools/list": broken}})), "echo", "did not list its tools: no database")
+	says(t, remoteServer(t, mockHandler(t, mock.Spec{Prompts: []string{`{}`}, On: map[string]mock.Action{"prompts/list": broken}})), `{"a":1}`)
+	says(t, remoteServer(t, mockHandler(t, mock.Spec{On: map[string]mock.Action{"tools/list": broken}})), "did not list its tools: no database")
 }
 
 func TestAToolWithAnInvalidHeaderAnnotationIsLeftOut(t *testing.T) {
