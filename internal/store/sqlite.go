@@ -46,7 +46,7 @@ func (s sqlite) open(ctx context.Context) (*sql.DB, error) {
 	}
 	uri := url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: url.Values{
 		"_txlock": {"immediate"},
-		"_pragma": {fmt.Sprintf("busy_timeout(%d)", queryTimeout.Milliseconds()), "journal_mode(WAL)", "synchronous(NORMAL)", "cache_size(-512)"},
+		"_pragma": {fmt.Sprintf("busy_timeout(%d)", queryTimeout.Milliseconds()), "journal_mode(WAL)", "synchronous(NORMAL)", "cache_size(-128)"},
 	}.Encode()}
 	db, err := sql.Open("sqlite", uri.String())
 	if err != nil {
