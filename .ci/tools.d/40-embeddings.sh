@@ -5,9 +5,14 @@
   micromamba create -y -q -p "$PWD/embeddings" -c conda-forge python=3.12 \
     sentence-transformers=5.3 'pytorch=*=cpu_generic*' onnxruntime onnx
 
-for model in ibm-granite/granite-embedding-97m-multilingual-r2 \
-  ibm-granite/granite-embedding-107m-multilingual sentence-transformers/all-MiniLM-L6-v2; do
-  [ -f "models/${model#*/}/model.safetensors" ] ||
-    HF_HUB_DISABLE_TELEMETRY=1 HF_HOME=$PWD/models/.hub embeddings/bin/hf download --quiet "$model" \
-      --local-dir "models/${model#*/}" --include '*.json' model.safetensors
-done
+download() {
+  [ -f "models/${1#*/}/model.safetensors" ] ||
+    HF_HUB_DISABLE_TELEMETRY=1 HF_HOME=$PWD/models/.hub embeddings/bin/hf download --quiet "$1" \
+      --local-dir "models/${1#*/}" --include '*.json' model.safetensors
+}
+
+download sentence-transformers/all-MiniLM-L6-v2
+# A mirror of the hub may lack these two. Their tests have a tag of their own.
+if download ibm-granite/granite-embedding-97m-multilingual-r2 && download ibm-granite/granite-embedding-107m-multilingual; then
+  touch models/has-granite
+fi

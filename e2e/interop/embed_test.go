@@ -13,11 +13,7 @@ import (
 	"scrimp/internal/home"
 	"scrimp/internal/rawjson"
 	"scrimp/internal/testkit"
-	"scrimp/internal/testkit/mock"
 )
-
-// embedModels are the default, a ModernBERT with byte pairs; an XLM-R with unigrams; and a BERT with word pieces.
-var embedModels = []string{"granite-embedding-97m-multilingual-r2", "granite-embedding-107m-multilingual", "all-MiniLM-L6-v2"}
 
 var embedTexts = []string{
 	"", "x", "  open a pull request\n", "What's in ./config/settings.toml?  I'LL check, they've said",
@@ -30,13 +26,18 @@ var embedTexts = []string{
 	strings.Repeat("List the issues of a repository, newest first, with labels and milestones. ", 20),
 }
 
+// This model is a BERT with word pieces.
 func TestEmbeddingsAgreeWithSentenceTransformers(t *testing.T) {
+	checkEmbeddings(t, "all-MiniLM-L6-v2")
+}
+
+func checkEmbeddings(t *testing.T, models ...string) {
 	t.Parallel()
 	s := testkit.NewSandbox(t)
 	s.Env = append(s.Env, "HF_HUB_OFFLINE=1", "HF_HUB_DISABLE_TELEMETRY=1", "OMP_NUM_THREADS=1")
 	script, _ := filepath.Abs(filepath.Join("testdata", "embeddings.py"))
 	args := []string{script, strconv.Itoa(embed.MaxTokens)}
-	for _, name := range embedModels {
+	for _, name := range models {
 		args = append(args, testkit.Tool(t, "models/"+name))
 	}
 	python := s.Command(testkit.Tool(t, "embeddings/bin/python"), args...)
@@ -49,7 +50,7 @@ func TestEmbeddingsAgreeWithSentenceTransformers(t *testing.T) {
 	if err := rawjson.Unmarshal([]byte(out.Stdout), &wanted); err != nil {
 		t.Fatal(err, out.Stderr)
 	}
-	for m, name := range embedModels {
+	for m, name := range models {
 		model, err := embed.Open(testkit.Tool(t, "models/"+name), home.In(s.Home))
 		if err != nil {
 			t.Fatal(err)
@@ -71,27 +72,5 @@ func TestEmbeddingsAgreeWithSentenceTransformers(t *testing.T) {
 		}
 		model.Close()
 		t.Logf("%s: the least cosine is %.5f", name, least)
-	}
-}
-
-func TestDefaultModelFindsByMeaning(t *testing.T) {
-	t.Parallel()
-	s := testkit.NewSandbox(t)
-	s.Config("", s.Mock("home", mock.Spec{Tools: []mock.Tool{
-		{Name: "forecast", Description: "Get the weather for a city."},
-		{Name: "play", Description: "Start a song on the speakers."},
-		{Name: "transfer", Description: "Move money between bank accounts."},
-		{Name: "lights", Description: "Turn a lamp on or off."},
-	}}))
-	out := s.Scrimp("model", "pull", testkit.Tool(t, "models/"+embedModels[0]), "--json")
-	for _, file := range embed.Default().Files {
-		if !strings.Contains(out.Stdout, file.SHA256) {
-			t.Fatalf("%s is not the file whose hash is built in: %+v", file.Name, out)
-		}
-	}
-	for query, want := range map[string]string{"will it rain?": "home/forecast", "أطفئ المصباح": "home/lights", "음악 틀어줘": "home/play"} {
-		if out := s.Scrimp("search", query); !strings.HasPrefix(out.Stdout, want) {
-			t.Errorf("%s: want %s, got %+v", query, want, out)
-		}
 	}
 }
