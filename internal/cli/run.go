@@ -9,6 +9,7 @@ import (
 
 	"scrimp/internal/page"
 	"scrimp/internal/script"
+	_ "scrimp/internal/script/early" // starts this command's worker
 	"scrimp/internal/store"
 )
 

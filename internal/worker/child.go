@@ -8,6 +8,7 @@ import (
 	"os/signal"
 	"runtime/debug"
 	"runtime/metrics"
+	"strconv"
 	"sync"
 	"time"
 )
@@ -44,12 +45,20 @@ func (p *Parent) Receive() Message {
 }
 
 // listen never waits for the job, so it sees the parent go while the job spins.
+// The first message is the limit on memory.
 func (p *Parent) listen() {
-	for in := bufio.NewReader(os.Stdin); ; {
+	in := bufio.NewReader(os.Stdin)
+	next := func() Message {
 		m, err := readMessage(in)
 		if err != nil {
 			os.Exit(exitFailed)
 		}
+		return m
+	}
+	memory, _ := strconv.Atoi(string(next()[0]))
+	go watchMemory(memory + runtimeAllowance)
+	for {
+		m := next()
 		p.arrived.L.Lock()
 		p.queue = append(p.queue, m)
 		p.arrived.L.Unlock()
@@ -57,11 +66,10 @@ func (p *Parent) listen() {
 	}
 }
 
-func runChild(serve func(*Parent) error, memory int) {
+func runChild(serve func(*Parent) error) {
 	signal.Ignore(os.Interrupt) // Ctrl-C reaches the whole group, and is the parent's to act on
 	parent := &Parent{out: sender{w: bufio.NewWriter(os.Stdout)}, arrived: sync.Cond{L: new(sync.Mutex)}}
 	go parent.listen()
-	go watchMemory(memory + runtimeAllowance)
 	// Off the main goroutine, which is tied to its thread during initialization.
 	go func() {
 		switch err := serve(parent); {

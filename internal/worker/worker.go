@@ -31,17 +31,27 @@ import (
 var ErrMemory = errors.New("the memory limit was passed")
 
 // Job is a kind of work that a child can be started for.
-type Job struct{ flag string }
+type Job struct{ name string }
+
+const flag = "--worker="
 
 // New declares a job. The error that serve returns reaches the parent as text,
 // or as ErrMemory if it is one. serve runs before its package's init functions.
 func New(name string, serve func(*Parent) error) Job {
-	job := Job{flag: "--worker=" + name}
-	if len(os.Args) == 3 && os.Args[1] == job.flag {
-		memory, _ := strconv.Atoi(os.Args[2])
-		runChild(serve, memory)
+	if len(os.Args) == 2 && os.Args[1] == flag+name {
+		runChild(serve)
 	}
-	return job
+	return Job{name}
+}
+
+// ahead holds a *Child for each job that was started ahead, by the job's name.
+var ahead sync.Map
+
+// StartAhead starts the worker that the named job's next Start will use. If it fails, that Start tries again.
+func StartAhead(name string) {
+	if child, err := launch(name); err == nil {
+		ahead.Store(name, child)
+	}
 }
 
 // Run starts a worker, sends it one message and returns its first answer.
@@ -57,41 +67,53 @@ func (j Job) Run(ctx context.Context, memory int, request Message) (Message, err
 
 // Child is a running worker, as its parent sees it.
 type Child struct {
-	ctx    context.Context
-	cmd    *exec.Cmd
-	stdin  io.Closer
-	in     sender
-	out    *bufio.Reader
-	stderr head
-	wait   func() error
+	ctx     context.Context
+	unwatch func() bool
+	cmd     *exec.Cmd
+	stdin   io.Closer
+	in      sender
+	out     *bufio.Reader
+	stderr  head
+	wait    func() error
 }
 
 // Start starts a worker that may hold memory bytes on the Go heap, beyond a
 // small allowance for the runtime. It is killed when ctx ends. Close it.
 func (j Job) Start(ctx context.Context, memory int) (*Child, error) {
+	if ctx.Err() != nil {
+		return nil, context.Cause(ctx)
+	}
+	ready, _ := ahead.LoadAndDelete(j.name)
+	child, ok := ready.(*Child)
+	if !ok {
+		var err error
+		if child, err = launch(j.name); err != nil {
+			return nil, fmt.Errorf("starting a worker: %w", err)
+		}
+	}
+	child.ctx, child.unwatch = ctx, context.AfterFunc(ctx, func() { _ = child.cmd.Process.Kill() })
+	child.Send(Message{[]byte(strconv.Itoa(memory))})
+	return child, nil
+}
+
+func launch(name string) (*Child, error) {
 	self, err := os.Executable()
 	if err != nil {
-		return nil, fmt.Errorf("starting a worker: %w", err)
+		return nil, err
 	}
-	cmd := exec.CommandContext(ctx, self, j.flag, strconv.Itoa(memory))
+	cmd := exec.Command(self, flag+name)
 	if runtime.GOOS == "linux" {
 		cmd.Path = "/proc/self/exe" // still this build after an upgrade has replaced the file
 	}
-	child := &Child{ctx: ctx, cmd: cmd, wait: sync.OnceValue(cmd.Wait)}
+	child := &Child{cmd: cmd, wait: sync.OnceValue(cmd.Wait)}
 	cmd.Env, cmd.Stderr = []string{}, &child.stderr
 	stdin, inErr := cmd.StdinPipe()
 	stdout, outErr := cmd.StdoutPipe()
-	if err = errors.Join(inErr, outErr); err == nil {
-		err = cmd.Start()
-	}
-	if ctx.Err() != nil && err != nil {
-		return nil, context.Cause(ctx)
-	}
-	if err != nil {
-		return nil, fmt.Errorf("starting a worker: %w", err)
+	if err := errors.Join(inErr, outErr); err != nil {
+		return nil, err
 	}
 	child.stdin, child.in.w, child.out = stdin, bufio.NewWriter(stdin), bufio.NewReader(stdout)
-	return child, nil
+	return child, cmd.Start()
 }
 
 // Send is safe for concurrent use. It fails only when the worker has ended,
@@ -123,6 +145,7 @@ func (c *Child) Receive() (Message, error) {
 
 // Close kills the worker and waits for it to go.
 func (c *Child) Close() {
+	c.unwatch()
 	_ = c.cmd.Process.Kill()
 	_ = c.stdin.Close()
 	_ = c.wait()
