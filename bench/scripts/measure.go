@@ -110,7 +110,7 @@ func (b *bench) measureTimes(table *rig.Table) {
 
 	took := inTurns(100, command("--version"), script(""), command("run", b.user.Write("empty.js", nil)))
 	ratio("An empty run_script, against --version", took[1], took[0], 2)
-	table.Note("An empty scrimp run, which is two starts", ratioText(took[2], took[0]))
+	ratio("An empty scrimp run, against --version", took[2], took[0], 2)
 	took = inTurns(9, script(`await tools.slow.wait()`), script(`await Promise.all([1, 2, 3, 4, 5, 6].map(() => tools.slow.wait()))`))
 	ratio("Six calls of 200 ms, against one", took[1], took[0], 1.5)
 }
