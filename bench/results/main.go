@@ -1,7 +1,7 @@
 // Results measures the cap and the pages through scrimp serve, and prints each
 // figure beside its target:
 //
-//	go run ./bench/results -results ../shared/results -replay ../shared/tools/replay.py
+//	go run ./bench/results -results RESULTS -replay replay.py
 //
 // It needs Linux, for the figures on memory.
 package main
