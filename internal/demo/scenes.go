@@ -103,7 +103,7 @@ func (s *stage) slim(context.Context) (Step, error) {
 	c := s.catalogs[0]
 	report := slim.Measure(c.Server, c.Tools, slim.Options{Trim: true, Merge: config.MergeSafe})
 	for _, family := range report.Families[:min(len(report.Families), 2)] {
-		s.show(family.Name + " stands for " + strings.Join(family.Members, ", "))
+		s.show(fmt.Sprintf("%s stands for %d tools: %s", family.Name, len(family.Members), safetext.Cut(strings.Join(family.Members, ", "), 48)))
 	}
 	what := fmt.Sprintf("Tokens of %s, as %d tools in place of %d", c.Server, len(report.Listed), len(c.Tools))
 	return s.compare(Step{Before: report.Before, After: report.After}, what), nil
