@@ -30,7 +30,7 @@ func Own(f *os.File) End {
 	return &polled{File: f, raw: raw}
 }
 
-// Inherited returns stdin or stdout, and a function that puts it back as it was.
+// Inherited returns stdin or stdout, and a function that ends its use and puts it back as it was.
 // A terminal or a file stays as it is.
 func Inherited(f *os.File) (End, func()) {
 	info, err := f.Stat()
@@ -42,7 +42,11 @@ func Inherited(f *os.File) (End, func()) {
 	if flagsErr != nil || err != nil || unix.SetNonblock(fd, true) != nil {
 		return plain{f}, func() {}
 	}
-	return Own(os.NewFile(uintptr(fd), f.Name())), func() { _ = unix.SetNonblock(fd, flags&unix.O_NONBLOCK != 0) }
+	end := Own(os.NewFile(uintptr(fd), f.Name()))
+	return end, func() {
+		_ = end.Close() // first, since a raw call that blocked would hold up the whole program
+		_ = unix.SetNonblock(int(f.Fd()), flags&unix.O_NONBLOCK != 0)
+	}
 }
 
 func transfer(call, fd uintptr, data []byte) (int, syscall.Errno) {
