@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"scrimp/internal/audit"
 	"scrimp/internal/clients"
@@ -132,7 +131,7 @@ func (s *source) audit(cmd *cobra.Command, o audit.Options) (*audit.Report, erro
 
 // showWaiting keeps one line up to date on a terminal, and elsewhere prints one at the start and at the end.
 func showWaiting() func(waiting []string, of int) {
-	terminal := term.IsTerminal(int(os.Stderr.Fd()))
+	terminal := isTerminal(os.Stderr)
 	return func(waiting []string, of int) {
 		line := fmt.Sprintf("%d of %s answered", of-len(waiting), safetext.Count(of, "server"))
 		if len(waiting) > 0 {

@@ -12,9 +12,7 @@ import (
 	"scrimp/internal/eval"
 	"scrimp/internal/home"
 	"scrimp/internal/querylog"
-	"scrimp/internal/safetext"
 	"scrimp/internal/store"
-	"scrimp/internal/upstream"
 )
 
 // openFolder returns the query file that path stands for. A folder's own tools
@@ -75,7 +73,8 @@ func (o *evalOptions) evalCatalogs(ctx context.Context, cfg *config.Config, dirs
 		if len(cfg.Servers) == 0 {
 			return nil, usageError{noServers(cfg, dirs)}
 		}
-		return knownCatalogs(ctx, cfg, dirs), ctx.Err()
+		catalogs, _ := listedCatalogs(ctx, cfg, dirs, false) // the servers that answer are scored
+		return catalogs, ctx.Err()
 	}
 	catalogs, err := savedCatalogs(o.catalogs, nil)
 	if err != nil {
@@ -92,18 +91,4 @@ func (o *evalOptions) evalCatalogs(ctx context.Context, cfg *config.Config, dirs
 	}
 	cfg.Servers = servers
 	return catalogs, nil
-}
-
-// knownCatalogs returns the servers' catalogs, cached or fetched, and reports those that give none.
-func knownCatalogs(ctx context.Context, cfg *config.Config, dirs home.Dirs) (catalogs []*catalog.Catalog) {
-	pool := upstream.NewPool(cfg, dirs, upstream.Options{})
-	defer pool.Close()
-	for _, l := range listings(ctx, pool, false) {
-		if l.Err != nil {
-			fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(l.Err.Error()))
-			continue
-		}
-		catalogs = append(catalogs, l.Catalog)
-	}
-	return catalogs
 }

@@ -122,25 +122,20 @@ func (f *planFlags) carryOut(cmd *cobra.Command, o *install.Options, plan *insta
 
 func printProblems(problems []error) {
 	for _, problem := range problems {
-		fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(problem.Error()))
+		printError(problem)
 	}
 }
 
 func confirmWrite(cmd *cobra.Command, files int) (bool, error) {
 	fmt.Fprintf(cmd.ErrOrStderr(), "Change %s? [y/N] ", safetext.Count(files, "file"))
-	answer := make(chan string, 1)
-	go func() {
-		line, _ := bufio.NewReader(cmd.InOrStdin()).ReadString('\n')
-		answer <- line
-	}()
-	select {
-	case <-cmd.Context().Done():
+	ctx := cmd.Context()
+	answer, _ := until(ctx, func() ([]byte, error) { return bufio.NewReader(cmd.InOrStdin()).ReadBytes('\n') })
+	switch {
+	case ctx.Err() != nil:
 		return false, errors.New("interrupted; nothing was written")
-	case line := <-answer:
-		if line == "" {
-			fmt.Fprintln(cmd.ErrOrStderr())
-			return false, usagef("no answer, so nothing was written: pass --yes to write, or --dry-run to look")
-		}
-		return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(line))), nil
+	case len(answer) == 0:
+		fmt.Fprintln(cmd.ErrOrStderr())
+		return false, usagef("no answer, so nothing was written: pass --yes to write, or --dry-run to look")
 	}
+	return isYes(answer), nil
 }

@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/term"
-
 	"scrimp/internal/install"
 	"scrimp/internal/safetext"
 	"scrimp/internal/table"
@@ -29,7 +27,7 @@ func newPlanView(w io.Writer, home string) planView {
 	return planView{
 		w:      w,
 		short:  strings.NewReplacer(" "+home+separator, " ~"+separator),
-		colour: isFile && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "" && os.Getenv("TERM") != "dumb",
+		colour: isFile && isTerminal(file) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "" && os.Getenv("TERM") != "dumb",
 	}
 }
 

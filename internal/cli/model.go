@@ -140,7 +140,8 @@ func (o *modelOptions) pull(ctx context.Context, local string) error {
 
 // indexServers embeds the tools of the servers that answer, and counts them.
 func indexServers(ctx context.Context, cfg *config.Config, dirs home.Dirs) (tools int, err error) {
-	shown := surface.New(cfg, knownCatalogs(ctx, cfg, dirs), surface.Options{Cache: dirs.Cache})
+	catalogs, _ := listedCatalogs(ctx, cfg, dirs, false)
+	shown := surface.New(cfg, catalogs, surface.Options{Cache: dirs.Cache})
 	for _, c := range shown.Searchable() {
 		tools += len(c.Tools)
 	}

@@ -6,11 +6,8 @@ import (
 	"os"
 	"time"
 
-	"scrimp/internal/safetext"
 	"scrimp/internal/surface"
 )
-
-func warn(text string) { fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(text)) }
 
 // prepare waits for a searcher's vectors, and shows how far they are.
 func prepare(ctx context.Context, searcher *surface.Searcher) error {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"scrimp/internal/safetext"
 	"scrimp/internal/version"
 )
 
@@ -78,7 +77,7 @@ func Main(args []string) int {
 		return 0
 	}
 	if !errors.Is(err, errReported) {
-		fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(err.Error()))
+		printError(err)
 	}
 	if !parsed {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", cmd.CommandPath())

@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -14,7 +13,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"scrimp/internal/config"
-	"scrimp/internal/dispatch"
 	"scrimp/internal/gateway"
 	"scrimp/internal/home"
 	"scrimp/internal/httpserve"
@@ -124,26 +122,4 @@ func (s *source) shellFlags(dirs home.Dirs) string {
 		return "--client " + s.client
 	}
 	return ""
-}
-
-// checkServer refuses a name that is no enabled server's.
-func checkServer(cfg *config.Config, name string) error {
-	var names []string
-	for _, s := range cfg.Servers {
-		if s.Name == name && s.Disabled {
-			return usagef(`server %s is disabled; remove its "disabled" to use it`, name)
-		} else if s.Name == name {
-			return nil
-		}
-		names = append(names, s.Name)
-	}
-	return usageError{dispatch.UnknownServer(name, names)}
-}
-
-func noServers(cfg *config.Config, dirs home.Dirs) error {
-	path := cfg.Path
-	if path == "" {
-		path = dirs.ConfigFile()
-	}
-	return fmt.Errorf(`there are no servers: put an "mcpServers" block in %s, name another file with --config, or try 'scrimp demo'`, path)
 }

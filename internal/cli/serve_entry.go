@@ -3,14 +3,12 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
 	"scrimp/internal/config"
 	"scrimp/internal/home"
 	"scrimp/internal/install"
-	"scrimp/internal/safetext"
 	"scrimp/internal/wrap"
 )
 
@@ -44,7 +42,7 @@ func (e *installedEntry) load(src *source, only string, command []string) (*conf
 	if err != nil {
 		return nil, dirs, usageError{err}
 	}
-	cfg, err := install.Served(&e.Flags, dirs, func(err error) { fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(err.Error())) })
+	cfg, err := install.Served(&e.Flags, dirs, func(err error) { warn(err.Error()) })
 	if err != nil {
 		return nil, dirs, usageError{err}
 	}

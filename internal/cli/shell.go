@@ -82,7 +82,11 @@ func askAtTerminal(ctx context.Context, question string) (bool, error) {
 	}
 	fmt.Fprintf(os.Stderr, "%s\n[y/N] ", question)
 	answer, _ := until(ctx, func() ([]byte, error) { return bufio.NewReader(keyboard).ReadBytes('\n') })
-	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(string(answer)))), ctx.Err()
+	return isYes(answer), ctx.Err()
+}
+
+func isYes(answer []byte) bool {
+	return slices.Contains([]string{"y", "yes"}, strings.ToLower(strings.TrimSpace(string(answer))))
 }
 
 // until gives up on a read when ctx ends, as it does at Ctrl-C.

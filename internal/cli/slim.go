@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"io"
 	"os"
@@ -13,11 +12,8 @@ import (
 	"scrimp/internal/catalog"
 	"scrimp/internal/config"
 	"scrimp/internal/dispatch"
-	"scrimp/internal/home"
 	"scrimp/internal/rawjson"
-	"scrimp/internal/safetext"
 	"scrimp/internal/slim"
-	"scrimp/internal/upstream"
 )
 
 func init() { register(newSlimCommand) }
@@ -70,8 +66,8 @@ func (o *slimOptions) run(cmd *cobra.Command, names []string) error {
 	var catalogs []*catalog.Catalog
 	if len(o.files) > 0 {
 		catalogs, err = savedCatalogs(o.files, names)
-	} else {
-		catalogs, err = listedCatalogs(cmd.Context(), cfg, dirs, names, o.refresh)
+	} else if cfg, err = narrow(cfg, dirs, names); err == nil {
+		catalogs, err = listedCatalogs(cmd.Context(), cfg, dirs, o.refresh)
 	}
 	if len(catalogs) == 0 {
 		return err
@@ -82,65 +78,12 @@ func (o *slimOptions) run(cmd *cobra.Command, names []string) error {
 		settings := slim.Options{Trim: o.trim, Merge: cmp.Or(config.MergeMode(o.merge), server.Merge, config.MergeSafe), Descriptions: server.Descriptions}
 		for name := range server.Descriptions {
 			if c.Tool(name) == nil {
-				fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(fmt.Sprintf(`server %s: "descriptions" names %q, which is none of its tools`, c.Server, name)))
+				warn(fmt.Sprintf(`server %s: "descriptions" names %q, which is none of its tools`, c.Server, name))
 			}
 		}
 		reports[i] = slim.Measure(c.Server, dispatch.Allowed(cfg, c).Tools, settings)
 	}
 	return cmp.Or(o.print(cmd.OutOrStdout(), reports), err)
-}
-
-// savedCatalogs reads the catalogs of the named servers, or of all, from files.
-func savedCatalogs(files, names []string) ([]*catalog.Catalog, error) {
-	var all []*catalog.Catalog
-	for _, file := range files {
-		catalogs, err := catalog.ReadFile(file)
-		if err != nil {
-			return nil, usageError{err}
-		}
-		if !slices.ContainsFunc(catalogs, func(c *catalog.Catalog) bool { return len(c.Tools) > 0 }) {
-			return nil, usagef(`%s holds no tools; want a tools/list result: {"tools": [...]}`, file)
-		}
-		all = append(all, catalogs...)
-	}
-	known := make([]string, len(all))
-	for i, c := range all {
-		known[i] = c.Server
-	}
-	for _, name := range names {
-		if !slices.Contains(known, name) {
-			return nil, usageError{dispatch.UnknownServer(name, known)}
-		}
-	}
-	return slices.DeleteFunc(all, func(c *catalog.Catalog) bool { return len(names) > 0 && !slices.Contains(names, c.Server) }), nil
-}
-
-// listedCatalogs returns the catalogs of the named servers, or of all. A server
-// that fails is reported, and the others come back together with errReported.
-func listedCatalogs(ctx context.Context, cfg *config.Config, dirs home.Dirs, names []string, refresh bool) (catalogs []*catalog.Catalog, err error) {
-	if len(cfg.Servers) == 0 {
-		return nil, usageError{noServers(cfg, dirs)}
-	}
-	for _, name := range names {
-		if err := checkServer(cfg, name); err != nil {
-			return nil, err
-		}
-	}
-	wanted := *cfg
-	wanted.Servers = slices.DeleteFunc(slices.Clone(cfg.Servers), func(s *config.Server) bool { return len(names) > 0 && !slices.Contains(names, s.Name) })
-	pool := upstream.NewPool(&wanted, dirs, upstream.Options{})
-	defer pool.Close()
-	for _, listing := range listings(ctx, pool, refresh) {
-		if listing.Err == nil {
-			catalogs = append(catalogs, listing.Catalog)
-			continue
-		}
-		fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(listing.Err.Error()))
-		if listing.Server.Config.Held == "" {
-			err = errReported
-		}
-	}
-	return catalogs, err
 }
 
 // slimReport is the output of --json.

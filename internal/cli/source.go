@@ -14,7 +14,6 @@ import (
 	"scrimp/internal/clients"
 	"scrimp/internal/config"
 	"scrimp/internal/home"
-	"scrimp/internal/safetext"
 )
 
 // source is the flags that say where a command's servers come from.
@@ -57,7 +56,7 @@ func (s *source) load() (*config.Config, home.Dirs, error) {
 		}
 		if !own || len(servers) > 0 {
 			for _, problem := range setup.Problems {
-				fmt.Fprintln(os.Stderr, "scrimp:", safetext.Line(problem.Error()))
+				warn(problem.Error())
 			}
 		}
 		if slices.ContainsFunc(servers, func(r clients.Reached) bool { return r.Inside == nil }) {

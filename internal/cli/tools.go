@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
-	"sync"
 	"text/tabwriter"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +15,6 @@ import (
 	"scrimp/internal/rawjson"
 	"scrimp/internal/safetext"
 	"scrimp/internal/slim"
-	"scrimp/internal/upstream"
 )
 
 func init() { register(newToolsCommand) }
@@ -83,34 +79,19 @@ func (o *toolsOptions) run(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	if len(cfg.Servers) == 0 {
-		return usageError{noServers(cfg, dirs)}
+	if cfg, err = narrow(cfg, dirs, names); err != nil {
+		return err
 	}
-	for _, name := range names {
-		if err := checkServer(cfg, name); err != nil {
-			return err
-		}
-	}
-	if len(names) > 0 {
-		cfg.Servers = slices.DeleteFunc(cfg.Servers, func(s *config.Server) bool { return !slices.Contains(names, s.Name) })
-	}
-	pool := upstream.NewPool(cfg, dirs, upstream.Options{})
-	defer pool.Close()
-
+	all, failed := listServers(ctx, cfg, dirs, o.refresh)
 	var servers []serverEntry
 	var tools []*catalog.Tool
-	var failed error
-	for _, l := range listings(ctx, pool, o.refresh) {
+	for _, l := range all {
 		entry := serverEntry{Name: l.Server.Name()}
 		if l.Err == nil {
 			allowed := dispatch.Allowed(cfg, l.Catalog).Tools
 			entry.Tools, tools = len(allowed), append(tools, allowed...)
 		} else {
 			entry.Error = l.Err.Error()
-			fmt.Fprintln(os.Stderr, "scrimp:", safetext.Terminal(entry.Error))
-			if l.Server.Config.Held == "" {
-				failed = errReported
-			}
 		}
 		servers = append(servers, entry)
 	}
@@ -141,23 +122,4 @@ func toolsText(cfg *config.Config, tools []*catalog.Tool, signatures bool) strin
 		}
 	}
 	return text.String()
-}
-
-// listings gets the servers' catalogs, and names those that keep the user waiting.
-func listings(ctx context.Context, pool *upstream.Pool, refresh bool) []upstream.Listing {
-	var settled sync.Map
-	defer time.AfterFunc(2*time.Second, func() {
-		var slow []string
-		for _, s := range pool.Servers() {
-			if _, done := settled.Load(s); !done {
-				slow = append(slow, s.Name())
-			}
-		}
-		fmt.Fprintln(os.Stderr, "scrimp: waiting for", safetext.Line(strings.Join(slow, ", ")))
-	}).Stop()
-	get := pool.Catalogs
-	if refresh {
-		get = pool.FetchAll
-	}
-	return get(ctx, func(l upstream.Listing) { settled.Store(l.Server, true) })
 }
