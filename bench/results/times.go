@@ -101,13 +101,8 @@ func (m medians) String() string {
 }
 
 func inTurns(direct, scrimp peer, tool string, rounds int) medians {
-	var times [2][]time.Duration
-	for range rounds {
-		for i, p := range []peer{direct, scrimp} {
-			times[i] = append(times[i], rig.Time(func() { p.call(tool, "{}") }))
-		}
-	}
-	return medians{rig.Median(times[0]), rig.Median(times[1])}
+	took := rig.InTurns(rounds, func() { direct.call(tool, "{}") }, func() { scrimp.call(tool, "{}") })
+	return medians{took[0], took[1]}
 }
 
 // peakMB returns the most that a process has had resident.

@@ -108,29 +108,14 @@ func (b *bench) measureTimes(table *rig.Table) {
 		table.Judge(name, ratioText(got, base), fmt.Sprintf("<= %vx", target), float64(got) <= target*float64(base))
 	}
 
-	took := inTurns(100, command("--version"), script(""), command("run", b.user.Write("empty.js", nil)))
+	took := rig.InTurns(100, command("--version"), script(""), command("run", b.user.Write("empty.js", nil)))
 	ratio("An empty run_script, against --version", took[1], took[0], 2)
 	ratio("An empty scrimp run, against --version", took[2], took[0], 2)
-	took = inTurns(9, script(`await tools.slow.wait()`), script(`await Promise.all([1, 2, 3, 4, 5, 6].map(() => tools.slow.wait()))`))
+	took = rig.InTurns(9, script(`await tools.slow.wait()`), script(`await Promise.all([1, 2, 3, 4, 5, 6].map(() => tools.slow.wait()))`))
 	ratio("Six calls of 200 ms, against one", took[1], took[0], 1.5)
 }
 
 func ratioText(got, base time.Duration) string {
 	const unit = 100 * time.Microsecond
 	return fmt.Sprintf("%.2fx (%v / %v)", float64(got)/float64(base), got.Round(unit), base.Round(unit))
-}
-
-// inTurns returns the median time of each piece of work.
-func inTurns(rounds int, works ...func()) []time.Duration {
-	samples := make([][]time.Duration, len(works))
-	for range rounds {
-		for i, work := range works {
-			samples[i] = append(samples[i], rig.Time(work))
-		}
-	}
-	medians := make([]time.Duration, len(works))
-	for i := range works {
-		medians[i] = rig.Median(samples[i])
-	}
-	return medians
 }

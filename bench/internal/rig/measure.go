@@ -25,3 +25,18 @@ func Time(work func()) time.Duration {
 	work()
 	return time.Since(start)
 }
+
+// InTurns returns the median time of each piece of work.
+func InTurns(rounds int, works ...func()) []time.Duration {
+	samples := make([][]time.Duration, len(works))
+	for range rounds {
+		for i, work := range works {
+			samples[i] = append(samples[i], Time(work))
+		}
+	}
+	medians := make([]time.Duration, len(works))
+	for i := range works {
+		medians[i] = Median(samples[i])
+	}
+	return medians
+}
